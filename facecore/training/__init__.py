@@ -1,0 +1,1 @@
+"""Data set readers and one builder per trained file."""
