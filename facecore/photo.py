@@ -1,0 +1,207 @@
+"""The one way in and out for pictures, with its limits."""
+
+import io
+import os
+import struct
+import uuid
+import warnings
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
+
+from facecore.errors import FacecoreError
+
+pillow_heif.register_heif_opener()
+
+Rgb: TypeAlias = npt.NDArray[np.uint8]  # height x width x 3, sRGB
+PhotoSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+
+MAX_MEGAPIXELS = 64
+MAX_MEGABYTES = 40
+MAX_BYTES = MAX_MEGABYTES * 2**20
+
+READ_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
+READ_FORMAT_NAMES = "JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF"
+
+ALTERED_NOTE = "Altered with facecore: this is not a real photograph."
+ALTERED_XMP = (
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    '<rdf:Description xmlns:Iptc4xmpExt="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" Iptc4xmpExt:DigitalSourceType='
+    '"http://cv.iptc.org/newscodes/digitalsourcetype/compositeWithTrainedAlgorithmicMedia"/></rdf:RDF></x:xmpmeta>'
+)
+_PNG_XMP = PngImagePlugin.PngInfo()
+_PNG_XMP.add_itxt("XML:com.adobe.xmp", ALTERED_XMP)
+
+# BMP and GIF are not written: they have no place for the note.
+_ENCODINGS: dict[tuple[str, ...], dict[str, Any]] = {
+    (".jpg", ".jpeg"): {"format": "JPEG", "quality": 95, "subsampling": "4:4:4"},
+    (".png",): {"format": "PNG", "compress_level": 1, "pnginfo": _PNG_XMP},  # higher levels take seconds on a photo
+    (".webp",): {"format": "WEBP", "quality": 95, "method": 2},
+    (".avif",): {"format": "AVIF", "quality": 90, "speed": 8, "subsampling": "4:4:4"},
+    (".heic", ".heif"): {"format": "HEIF", "quality": 80},
+    (".tif", ".tiff"): {"format": "TIFF"},
+}
+WRITE_SUFFIXES = tuple(suffix for suffixes in _ENCODINGS for suffix in suffixes)
+READ_SUFFIXES = (*WRITE_SUFFIXES, ".jpe", ".jfif", ".mpo", ".hif", ".bmp", ".gif")  # for searching folders only
+
+# ImageOps.exif_transpose also rewrites the EXIF block, which fails on the malformed tags of some cameras.
+_UPRIGHT_BY_ORIENTATION = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, OverflowError, struct.error)
+_DAMAGED = "This picture is damaged or cut short. Copy or download it again, or export it afresh as a JPEG."
+
+
+def load_photo(source: PhotoSource) -> Rgb:
+    """Return a picture as it is meant to be seen: upright, in sRGB, on white where it is transparent.
+
+    A file's format is read from its content, whatever its name. An array is grey, RGB or RGBA, and holds uint8,
+    uint16 or floats from 0 to 1. A contiguous RGB uint8 array is returned as it is, without a copy.
+    """
+    if isinstance(source, np.ndarray):
+        return _from_array(source)
+    if isinstance(source, str | os.PathLike):
+        source = _read(Path(source))
+    if not isinstance(source, bytes | bytearray | Image.Image):
+        raise FacecoreError(f"A photo is a path, bytes, a PIL image or an array, not {type(source).__name__}.")
+    try:
+        return _from_image(source if isinstance(source, Image.Image) else _open(source))
+    except Image.DecompressionBombError as error:
+        raise _too_many_pixels("far more") from error
+    except _DECODER_ERRORS as error:
+        raise FacecoreError(_DAMAGED) from error
+
+
+def save_photo(rgb: Rgb, path: str | os.PathLike[str]) -> None:
+    """Write a picture, marked as altered, in the format that its suffix names. It appears whole or not at all."""
+    path = Path(path)
+    encoding = encoding_for(path)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Software] = "facecore"
+    exif[ExifTags.Base.ImageDescription] = ALTERED_NOTE
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            Image.fromarray(rgb).save(partial, exif=exif.tobytes(), xmp=ALTERED_XMP.encode(), **encoding)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise FacecoreError(f"Cannot write {path}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def encoding_for(path: Path) -> dict[str, Any]:
+    """Return Pillow's settings for writing a file of this name."""
+    for suffixes, encoding in _ENCODINGS.items():
+        if path.suffix.lower() in suffixes:
+            return encoding
+    raise FacecoreError(f"Cannot write {path}: end its name in one of {', '.join(WRITE_SUFFIXES)}.")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise FacecoreError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def _open(data: bytes | bytearray) -> Image.Image:
+    """Read a file's header, and none of its pixels."""
+    if not data:
+        raise FacecoreError("This file is empty. Copy or download the photo again.")
+    if len(data) > MAX_BYTES:
+        raise FacecoreError(f"This file is larger than {MAX_MEGABYTES} MB. Save it as a JPEG, or at a smaller size.")
+    Image.init()
+    header = bytes(data[:16])
+    formats = [name for name in READ_FORMATS if (accepts := Image.OPEN[name][1]) and accepts(header)]
+    if not formats:
+        raise FacecoreError(f"This file is not a picture that facecore reads. Use a {READ_FORMAT_NAMES} photo.")
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):  # our limit is lower
+        return Image.open(io.BytesIO(data), formats=formats)
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height == 0:
+        raise FacecoreError("This picture has no pixels. Use another photo.")
+    if width * height > MAX_MEGAPIXELS * 10**6:
+        raise _too_many_pixels(f"{width} x {height} pixels")
+
+
+def _too_many_pixels(size: str) -> FacecoreError:
+    return FacecoreError(f"The limit is {MAX_MEGAPIXELS} megapixels, and this picture has {size}. Crop or shrink it.")
+
+
+def _from_image(image: Image.Image) -> Rgb:
+    _check_size(*image.size)
+    image.load()  # before the orientation is read, since TIFF applies its own while loading
+    upright = _UPRIGHT_BY_ORIENTATION.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips deep greys to white
+        image = Image.fromarray(_stretch_deep_grey(np.asarray(image)))
+    alpha = None
+    if image.has_transparency_data:
+        image = image.convert("LA" if image.mode in ("L", "LA") else "RGBA")
+        alpha = image.getchannel("A")
+        image = image.convert(image.mode[:-1])
+    image = _to_srgb(image, profile)
+    if alpha is not None:
+        image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
+    return np.array(image if upright is None else image.transpose(upright))
+
+
+def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if image.mode not in ("L", "RGB", "CMYK"):
+        image = image.convert("RGB")
+    if profile:
+        try:
+            embedded = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if not (embedded.profile.profile_description or "").startswith(("sRGB IEC", "sRGB built-in")):
+                transform = ImageCms.buildTransform(embedded, ImageCms.createProfile("sRGB"), image.mode, "RGB")
+                return transform.apply(image)
+        except (OSError, ImageCms.PyCMSError):
+            pass  # browsers, too, show the plain numbers when a profile is broken or is for another mode
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _stretch_deep_grey(grey: np.ndarray) -> npt.NDArray[np.uint8]:
+    """Return 16-bit, 32-bit or float grey as 8-bit. Only 16-bit files say what white is; the rest show it."""
+    if grey.dtype.itemsize == 2:
+        return _to_uint8(grey.astype(np.uint16))
+    grey = np.nan_to_num(grey.astype(np.float32), posinf=0).clip(min=0)
+    brightest = float(grey.max())
+    return _to_uint8(grey / next((white for white in (1, 255, 65535) if brightest <= white), brightest))
+
+
+def _from_array(array: np.ndarray) -> Rgb:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    if array.ndim != 2 and not (array.ndim == 3 and array.shape[2] in (3, 4)):
+        raise FacecoreError(f"A picture array is height x width, with 1, 3 or 4 channels last, not {array.shape}.")
+    _check_size(array.shape[1], array.shape[0])
+    pixels = np.ascontiguousarray(_to_uint8(array))
+    return pixels if pixels.shape[2:] == (3,) else _from_image(Image.fromarray(pixels))
+
+
+def _to_uint8(array: np.ndarray) -> npt.NDArray[np.uint8]:
+    if array.dtype == np.uint8:
+        return array
+    if array.dtype == np.uint16:
+        return (array >> 8).astype(np.uint8)
+    if array.dtype.kind == "f" and array.min() >= 0 and array.max() <= 1:
+        return np.rint(array * 255).astype(np.uint8)
+    raise FacecoreError(
+        f"A picture array holds uint8, uint16 or floats from 0 to 1. This one holds {array.dtype}"
+        f"{' outside that range, or NaN' if array.dtype.kind == 'f' else ''}: convert it to uint8."
+    )
