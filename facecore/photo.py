@@ -146,7 +146,7 @@ def _too_many_pixels(size: str) -> FacecoreError:
 def _from_image(image: Image.Image) -> Rgb:
     _check_size(*image.size)
     image.load()  # before the orientation is read, since TIFF applies its own while loading
-    upright = _UPRIGHT_BY_ORIENTATION.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    upright = _UPRIGHT_BY_ORIENTATION.get(_orientation(image))
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips deep greys to white
         image = Image.fromarray(_stretch_deep_grey(np.asarray(image)))
@@ -159,6 +159,13 @@ def _from_image(image: Image.Image) -> Rgb:
     if alpha is not None:
         image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
     return np.array(image if upright is None else image.transpose(upright))
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation, 1)
+    except _DECODER_ERRORS:
+        return 1  # broken EXIF leaves the pixels whole
 
 
 def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
