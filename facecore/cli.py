@@ -1,0 +1,127 @@
+"""The `facecore` command. Each command imports what only it needs, so that the others start fast."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+import facecore
+from facecore.aging.options import AGE_RANGE, GREY_HAIR_RANGE, METHODS, VARIATION_RANGE, WRINKLE_RANGE
+from facecore.batch import Outcome, edit_files
+from facecore.errors import FacecoreError
+from facecore.photo import Rgb
+from facecore.ui.choice import numbered_face
+
+if TYPE_CHECKING:
+    Method = str
+else:
+    Method = Literal[tuple(METHODS)]
+
+app = typer.Typer(
+    help="Make the face in a photo older or younger.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _ranged(bounds: tuple[float, float], text: str, *names: str) -> typer.models.OptionInfo:
+    return typer.Option(*names, min=bounds[0], max=bounds[1], help=text)
+
+
+Photos = Annotated[list[str], typer.Argument(metavar="PHOTO...", help="Files, folders or patterns such as '**/*.jpg'.")]
+Out = Annotated[str, typer.Option("-o", "--out", metavar="OUT", help="A file for one photo, or a folder.")]
+FaceNumber = Annotated[int, typer.Option(min=1, help="Which face of a group; 1 is the largest.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace results that already exist.")]
+Data = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of data sets.")]
+Models = Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder of teacher and judge models.")]
+Work = Annotated[Path, typer.Option(file_okay=False, help="A folder for labels and checkpoints, kept between runs.")]
+
+
+@app.command()
+def serve(
+    host: Annotated[str | None, typer.Option(help="Address to listen on.", show_default="127.0.0.1")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, show_default="GRADIO_SERVER_PORT, or 7860")] = None,
+) -> None:
+    """Start the app, to be used in a browser."""
+    from facecore.ui.app import build_app, launch_app
+
+    launch_app(build_app(), host=host, port=port)
+
+
+@app.command()
+def age(
+    photos: Photos,
+    to: Annotated[float, _ranged(AGE_RANGE, "The target age, in years.")],
+    out: Out,
+    from_age: Annotated[float | None, _ranged(AGE_RANGE, "The age in the photo, in place of the estimate.")] = None,
+    sex: Annotated[Literal["female", "male"] | None, typer.Option(help="In place of the estimate.")] = None,
+    face: FaceNumber = 1,
+    method: Annotated[Method, typer.Option(help="The whole method, its guided prediction, or plain AGES.")] = "full",
+    grey_hair: Annotated[float, _ranged(GREY_HAIR_RANGE, "How far hair greys; 0 leaves it alone.")] = 1.0,
+    wrinkles: Annotated[float, _ranged(WRINKLE_RANGE, "How deep wrinkles are.")] = 1.0,
+    variation: Annotated[int, _ranged(VARIATION_RANGE, "Each number gives another plausible future.")] = 0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make the face in each photo older or younger."""
+
+    def edit(photo: Rgb) -> Rgb:
+        chosen = numbered_face(photo, face, age=from_age, sex=sex)
+        return facecore.reage(chosen, to, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
+
+    _report(edit_files(photos, out, edit, tag=f"age{to:g}", overwrite=overwrite))
+
+
+@app.command()
+def train(
+    data: Data,
+    models: Models,
+    work: Work,
+    out: Annotated[
+        Path | None, typer.Option(file_okay=False, help="The bundle to write.", show_default="the packaged one")
+    ] = None,
+    step: Annotated[list[str] | None, typer.Option(help="Run only this step; may be repeated.")] = None,
+    minutes: Annotated[float | None, typer.Option(min=0, help="Time allowed for each network.")] = None,
+) -> None:
+    """Build the trained files from the data sets, resuming where an earlier run stopped."""
+    from facecore.bundle import ASSETS
+    from facecore.training import pipeline
+
+    pipeline.train(data, models, work, out or ASSETS / "bundle", step or [], minutes)
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    models: Models,
+    work: Work,
+    only: Annotated[list[str] | None, typer.Option(help="Run only this protocol; may be repeated.")] = None,
+    sheets: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for contact sheets.")] = None,
+) -> None:
+    """Print the published figures, measured on held-out data."""
+    from facecore.evaluation import report
+
+    report.evaluate(data, models, work, only or [], sheets)
+
+
+def _report(outcomes: list[Outcome]) -> None:
+    """Print the files written, then the failures on standard error."""
+    for outcome in outcomes:
+        if outcome.written:
+            typer.echo(typer.format_filename(outcome.written))
+    failures = [outcome for outcome in outcomes if outcome.problem]
+    if failures and len(outcomes) > 1:
+        typer.echo(f"{len(failures)} of {len(outcomes)} failed:", err=True)
+    for failure in failures:
+        typer.echo(f"{typer.format_filename(failure.source)}: {failure.problem}", err=True)
+    if failures:
+        raise typer.Exit(1)
+
+
+def main() -> None:
+    try:
+        app()
+    except FacecoreError as error:
+        sys.exit(f"facecore: {error}")

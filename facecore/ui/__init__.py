@@ -1,0 +1,1 @@
+"""The browser app: one module per tab, and the parts that tabs share."""

@@ -1,0 +1,166 @@
+"""A photo slot: upload, paste or webcam, the faces found in it, and the chosen one's age and sex."""
+
+import html
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import gradio as gr
+import numpy as np
+from gradio.utils import get_upload_folder, is_in_or_equal
+
+from facecore import Face
+from facecore.aging.options import AGE_RANGE
+from facecore.bundle import ASSETS
+from facecore.errors import FacecoreError
+from facecore.ui.limits import KEEP_SECONDS, PAGE_EVENT
+from facecore.ui.scenes import EXPIRED, Scenes, Selection
+from facecore.ui.screen import SCREEN_FOLDER, mark_faces, screen_file
+
+EXAMPLES = ASSETS / "examples"
+NO_FACE = (
+    "No face found. If there is one, click on it. Otherwise try a sharper, brighter photo in which the face is larger."
+)
+NOTE_ARRIVAL = (
+    f'(file, last) => !file ? "" : file.path.includes("{SCREEN_FOLDER}") ? last : Date.now() + " " + file.path'
+)
+
+Updates: TypeAlias = dict[Any, Any]  # by component
+
+
+def note(text: str, *, problem: bool = False) -> str:
+    """Return a line of text for a gr.HTML, which screen readers announce."""
+    kind, role = ("problem", "alert") if problem else ("", "status")
+    return f'<p class="note {kind}" role="{role}">{html.escape(text)}</p>'
+
+
+def slider_value(raw: Any, slider: gr.Slider) -> float:
+    """Return a slider's value within its range. While someone types in its box, the value may be anything."""
+    return float(np.clip(raw if isinstance(raw, int | float) else slider.minimum, slider.minimum, slider.maximum))
+
+
+class FacePicker:
+    """Builds the slot in the current layout.
+
+    A tab passes `inputs` to its events and gets the face from `face`. `selection` changes with the photo or the face,
+    `corrected` fires when the visitor edits the age or sex, and `leaving` as soon as they start on another photo.
+    """
+
+    def __init__(self, scenes: Scenes, name: str, *, label: str = "Your photo", examples: bool = True) -> None:
+        self._scenes = scenes
+        self.selection = gr.State(time_to_live=KEEP_SECONDS, delete_callback=scenes.forget)
+        self._photo = gr.Image(
+            label=label,
+            show_label=False,
+            type="filepath",
+            interactive=True,
+            buttons=[],
+            placeholder="# Add a photo\nChoose, drop or paste one.",
+            alt_text="Your photo, with the faces that were found framed",
+            webcam_options=gr.WebcamOptions(constraints={"width": {"ideal": 1280}, "height": {"ideal": 960}}),
+            elem_id=f"{name}-photo",
+            elem_classes="photo-slot",
+        )
+        if examples:
+            gr.set_static_paths(EXAMPLES)
+            gr.Examples(
+                [[str(path)] for path in sorted(EXAMPLES.glob("*.jpg"))],
+                self._photo,
+                label="Or try an example (blends, not real people)",
+                cache_examples=False,
+                api_visibility="private",
+                elem_id=f"{name}-examples",
+            )
+        self._note = gr.HTML(elem_id=f"{name}-note", elem_classes="note-slot")
+        with gr.Group(visible=False, elem_classes="face-details") as self._details:
+            self._number = gr.Radio([], label="Face", visible=False, interactive=True, elem_id=f"{name}-face")
+            self._age = gr.Slider(*AGE_RANGE, 30, step=1, label="Age in the photo", buttons=[])
+            self._sex = gr.Radio([("Female", "female"), ("Male", "male")], label="Sex", elem_classes="one-line")
+        self._arrival = gr.Textbox(visible="hidden")  # a time stamp, a space and the upload's path; or empty
+        self.inputs = [self.selection, self._age, self._sex]
+        self.corrected = [self._age.input, self._sex.input]
+        self.leaving = self._arrival.change
+
+        # The slot shows our preview as well as taking uploads, and a webcam shot fires only `change`. So the browser
+        # notes each real arrival apart, where a late preview cannot overwrite it. This also keeps the file from
+        # Gradio's preprocessing, which would open it before our loader does.
+        self._photo.change(None, [self._photo, self._arrival], self._arrival, js=NOTE_ARRIVAL)
+        outputs = [self.selection, self._photo, self._note, self._details, self._number, self._age, self._sex]
+        event = {**PAGE_EVENT, "outputs": outputs, "show_progress": "minimal", "show_progress_on": self._photo}
+        page = [self._arrival, self._photo, self._note, self.selection]
+        self._arrival.change(self._on_arrival, page, preprocess=False, **event)
+        self._photo.select(self._on_click, self.selection, **event)
+        self._number.input(self._on_number, [self.selection, self._number], **event)
+
+    def face(self, selection: Selection | None, age: Any, sex: str) -> Face | None:
+        """Return the chosen face with the visitor's corrections, or None if there is none."""
+        if selection is None or not (faces := self._scenes.of(selection).faces):
+            return None
+        return faces[selection.chosen].replace(age=slider_value(age, self._age), sex=sex)
+
+    def _on_arrival(
+        self, arrival: str, shown: dict | None, said: str | None, old: Selection | None, request: gr.Request
+    ) -> Updates:
+        self._scenes.forget(old)
+        if arrival:
+            path = Path(arrival.partition(" ")[2])
+            if not (is_in_or_equal(path, get_upload_folder()) or is_in_or_equal(path, EXAMPLES)):
+                return self._empty("That file was not uploaded. Add the photo again.")
+            return self._show(Selection(request.session_hash or "", path))
+        if old is None and "problem" in (said or ""):
+            return gr.skip()  # a refused file empties the slot, and its message must stay
+        updates = self._empty()
+        if not (shown and SCREEN_FOLDER in shown["path"]):
+            del updates[self._photo]  # the next photo may be on its way in
+        return updates
+
+    def _on_click(self, selection: Selection | None, click: gr.SelectData) -> Updates:
+        if selection is None:
+            return self._empty(EXPIRED)
+        try:
+            scene = self._scenes.of(selection)
+            x, y = (along / scene.preview_zoom for along in click.index)
+            index = scene.face_under(x, y)
+            if index is None:
+                selection, index = replace(selection, clicks_xy=(*selection.clicks_xy, (x, y))), len(scene.faces)
+                self._scenes.of(selection)
+            elif index == selection.chosen:
+                return gr.skip()  # keep the visitor's corrections
+        except FacecoreError as error:
+            return {self._note: note(str(error), problem=True)}
+        return self._show(replace(selection, chosen=index))
+
+    def _on_number(self, selection: Selection | None, index: int) -> Updates:
+        return self._empty(EXPIRED) if selection is None else self._show(replace(selection, chosen=index))
+
+    def _show(self, selection: Selection) -> Updates:
+        try:
+            scene = self._scenes.of(selection)
+        except FacecoreError as error:
+            return self._empty(str(error))
+        boxes = [np.asarray(face.box) * scene.preview_zoom for face in scene.faces]
+        shown = {
+            self.selection: selection,
+            self._photo: screen_file(mark_faces(scene.preview, boxes, selection.chosen)),
+        }
+        if not boxes:
+            return {**shown, self._note: note(NO_FACE, problem=True), self._details: gr.update(visible=False)}
+        face = scene.faces[selection.chosen]
+        advice = f"{len(boxes)} faces found: click the one you want." if len(boxes) > 1 else "Face found."
+        numbers = [(str(index + 1), index) for index in range(len(boxes))]
+        return {
+            **shown,
+            self._note: note(f"{advice} Age and sex are estimates."),
+            self._details: gr.update(visible=True),
+            self._number: gr.update(choices=numbers, value=selection.chosen, visible=len(boxes) > 1),
+            self._age: round(face.age),
+            self._sex: face.sex,
+        }
+
+    def _empty(self, problem: str | None = None) -> Updates:
+        return {
+            self.selection: None,
+            self._photo: None,
+            self._note: note(problem, problem=True) if problem else "",
+            self._details: gr.update(visible=False),
+        }

@@ -1,0 +1,95 @@
+"""Visitors' decoded photos and found faces, in a cache of bounded size.
+
+A visitor's session holds only a Selection, which says how to make its Scene again. So a scene can be dropped at any
+time, when the tab closes or others need the room, at the cost of reading the upload once more.
+"""
+
+import threading
+import uuid
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cachetools import LRUCache
+
+from facecore import Face, find_face_at, find_faces
+from facecore.errors import FacecoreError
+from facecore.photo import Rgb, load_photo
+from facecore.ui.limits import KEEP_SECONDS, MEMORY_BYTES
+from facecore.ui.screen import fit_screen
+
+FACE_WORK_BYTES = 20 * 2**20  # allowed for what the engine caches inside a face
+EXPIRED = f"Your photo has been deleted, as all are after {KEEP_SECONDS // 60} minutes. Add it again."
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An upload, the clicks that found faces missed at first, and the index of the face chosen."""
+
+    session: str
+    upload: Path
+    clicks_xy: tuple[tuple[float, float], ...] = ()
+    chosen: int = 0
+    id: uuid.UUID = field(default_factory=uuid.uuid4)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    photo: Rgb
+    preview: Rgb
+    faces: tuple[Face, ...]
+    clicks_xy: tuple[tuple[float, float], ...] = ()
+
+    @property
+    def nbytes(self) -> int:
+        return self.photo.nbytes + self.preview.nbytes + FACE_WORK_BYTES
+
+    @property
+    def preview_zoom(self) -> float:
+        return max(self.preview.shape[:2]) / max(self.photo.shape[:2])
+
+    def face_under(self, x: float, y: float) -> int | None:
+        """Return the index of the smallest face whose box holds a point of the photo."""
+        hits = {
+            index: right - left
+            for index, (left, top, right, bottom) in enumerate(face.box for face in self.faces)
+            if left <= x <= right and top <= y <= bottom
+        }
+        return min(hits, key=hits.__getitem__, default=None)
+
+
+class Scenes:
+    def __init__(self, capacity_bytes: int = MEMORY_BYTES) -> None:
+        self._cache: LRUCache[tuple[str, uuid.UUID], Scene] = LRUCache(
+            capacity_bytes, getsizeof=lambda scene: scene.nbytes
+        )
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self._cache)
+
+    def of(self, selection: Selection) -> Scene:
+        key = (selection.session, selection.id)
+        with self._lock:
+            scene = self._cache.get(key)
+        if scene is None:
+            if not selection.upload.exists():
+                raise FacecoreError(EXPIRED)
+            photo = load_photo(selection.upload)
+            scene = Scene(photo, fit_screen(photo), tuple(find_faces(photo)))
+        for xy in selection.clicks_xy[len(scene.clicks_xy) :]:
+            scene = replace(
+                scene, faces=(*scene.faces, find_face_at(scene.photo, xy)), clicks_xy=(*scene.clicks_xy, xy)
+            )
+        with self._lock:
+            self._cache[key] = scene
+        return scene
+
+    def forget(self, selection: Selection | None) -> None:
+        if selection is not None:
+            with self._lock:
+                self._cache.pop((selection.session, selection.id), None)
+
+    def forget_session(self, session: str) -> None:
+        with self._lock:
+            for key in [key for key in self._cache if key[0] == session]:
+                del self._cache[key]

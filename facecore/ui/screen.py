@@ -1,0 +1,75 @@
+"""Pictures for the page: small enough to arrive at once, in files that Gradio serves and later deletes."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from gradio.utils import get_upload_folder
+from PIL import Image, ImageDraw, ImageFont
+
+from facecore.photo import Rgb, save_photo
+
+SCREEN_PX = 1200  # the longer side: twice the stage's height, for dense displays
+CLOSE_UP_FACES = 4  # the side of a close-up, in face sizes: the head with hair, neck and some surroundings
+CHOSEN_COLOUR, OTHER_COLOUR, INK_COLOUR = "#2dd4bf", "#ffffff", "#0c0a09"
+SCREEN_FOLDER = "facecore-screen"
+
+_NAME_KEY = secrets.token_bytes(16)
+
+
+def screen_file(picture: Rgb) -> str:
+    """Write a screen-sized JPEG. The same picture gets the same name, so that a browser fetches it once."""
+    small = fit_screen(picture)
+    name = hashlib.blake2b(small.data, key=_NAME_KEY, digest_size=16).hexdigest()
+    path = Path(get_upload_folder(), SCREEN_FOLDER, f"{name}.jpg")
+    save_photo(small, path)
+    return str(path)
+
+
+def download_file(picture: Rgb, name: str) -> str:
+    """Write a picture at full resolution, under a URL that cannot be guessed."""
+    path = Path(get_upload_folder(), secrets.token_hex(16), name)
+    save_photo(picture, path)
+    return str(path)
+
+
+def fit_screen(picture: Rgb) -> Rgb:
+    height, width = picture.shape[:2]
+    zoom = SCREEN_PX / max(height, width)
+    if zoom >= 1:
+        return np.ascontiguousarray(picture)
+    size = (max(1, round(width * zoom)), max(1, round(height * zoom)))
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
+
+
+def close_up(shape: tuple[int, ...], box_xyxy: np.ndarray) -> tuple[slice, slice]:
+    """Return the rows and columns round a face. For an ordinary portrait that is the whole photo."""
+    left, top, right, bottom = box_xyxy
+    side = CLOSE_UP_FACES * max(right - left, bottom - top)
+
+    def span(centre: float, length: int) -> slice:
+        if length < 1.25 * side:  # not worth losing a sliver
+            return slice(0, length)
+        start = int(np.clip(centre - side / 2, 0, length - side))
+        return slice(start, start + int(side))
+
+    return span((top + bottom) / 2, shape[0]), span((left + right) / 2, shape[1])
+
+
+def mark_faces(picture: Rgb, boxes_xyxy: Sequence[np.ndarray], chosen: int) -> Rgb:
+    """Return a copy with a frame round each face, numbered if there are several."""
+    image = Image.fromarray(picture)
+    draw = ImageDraw.Draw(image)
+    line = max(1, round(max(image.size) / 200))
+    for index, (left, top, right, bottom) in enumerate(boxes_xyxy):
+        colour = CHOSEN_COLOUR if index == chosen else OTHER_COLOUR
+        draw.rounded_rectangle((left, top, right, bottom), radius=3 * line, outline=colour, width=line)
+        if len(boxes_xyxy) > 1:
+            radius = 4 * line
+            centre = ((left + right) / 2, min(bottom + radius / 2, image.height - radius))
+            draw.circle(centre, radius, fill=colour)
+            draw.text(centre, str(index + 1), fill=INK_COLOUR, font=ImageFont.load_default(6 * line), anchor="mm")
+    return np.asarray(image)

@@ -1,0 +1,129 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import facecore
+from facecore.cli import main
+from facecore.photo import load_photo, save_photo
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs the command in an empty folder, and returns its exit status and all that it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["facecore", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        printed, code = "".join(capsys.readouterr()), stop.value.code
+        return (1, printed + code) if isinstance(code, str) else (code, printed)
+
+    return run
+
+
+@pytest.fixture
+def put(tmp_path, astronaut):
+    def put(*names):
+        for name in names:
+            save_photo(astronaut, tmp_path / name)
+
+    return put
+
+
+def names_in(folder):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("", {}),
+        ("--method ages", {"method": "ages"}),
+        ("--grey-hair 0 --wrinkles 1.5 --variation 4", {"grey_hair": 0, "wrinkles": 1.5, "variation": 4}),
+    ],
+)
+def test_age_writes_what_the_library_makes(run, put, astronaut, flags, options):
+    put("me [1].png")
+    assert run("age", "me [1].png", "--to", "70", "-o", "old.png", *flags.split()) == (0, "old.png\n")
+    np.testing.assert_array_equal(
+        load_photo("old.png"), facecore.reage(facecore.find_faces(astronaut)[0], 70, **options)
+    )
+
+
+def test_a_face_is_chosen_by_number_and_corrected(run, astronaut, tmp_path):
+    pair = np.hstack([astronaut, astronaut[:, ::-1]])
+    save_photo(pair, tmp_path / "pair.png")
+    run("age", "pair.png", "--to", "60", "--face", "2", "--from-age", "20", "--sex", "male", "-o", "old.png")
+    face = facecore.find_faces(pair)[1].replace(age=20, sex="male")
+    np.testing.assert_array_equal(load_photo("old.png"), facecore.reage(face, 60))
+
+
+def test_a_batch_carries_on_past_failures_and_lists_them(run, put):
+    put("album/a.jpg", "album/B.PNG", "album/祖母.heic", "album/.hidden.jpg")
+    Path("album/notes.txt").write_text("not a photo, and not named as one")
+    Path("album/cut.jpg").write_bytes(Path("album/a.jpg").read_bytes()[:2000])
+    Image.new("RGB", (200, 200), "grey").save("album/wall.bmp")
+    status, printed = run("age", "album", "missing.jpg", "--to", "70", "-o", "out")
+    assert status == 1
+    assert names_in("out") == ["B-age70.png", "a-age70.jpg", "祖母-age70.jpg"]
+    assert "3 of 6 failed" in printed
+    for name, cause in [("cut.jpg", "cut short"), ("wall.bmp", "face"), ("missing.jpg", "Check the path")]:
+        assert any(name in line and cause in line for line in printed.splitlines())
+
+
+def test_photos_of_one_name_get_a_result_each_and_repeats_get_one(run, put):
+    put("2019/me.jpg", "2020/summer/ME.jpg")
+    assert run("age", "**/*.jpg", "2019/me.jpg", "--to", "70", "-o", "out")[0] == 0
+    assert names_in("out") == ["ME-age70-2.jpg", "me-age70.jpg"]
+
+
+def test_nothing_is_overwritten_unasked(run, put, astronaut):
+    put("me.png")
+    status, printed = run("age", "me.png", "--to", "70", "-o", "me.png")
+    assert status == 1 and "--overwrite" in printed
+    np.testing.assert_array_equal(load_photo("me.png"), astronaut)
+    assert run("age", "me.png", "--to", "70", "-o", "me.png", "--overwrite")[0] == 0
+    assert not np.array_equal(load_photo("me.png"), astronaut)
+
+
+def test_a_second_run_in_place_does_not_age_its_own_results(run, put):
+    put("me.jpg")
+    for _ in range(2):
+        assert run("age", ".", "--to", "70", "-o", ".", "--overwrite")[0] == 0
+    assert names_in(".") == ["me-age70.jpg", "me.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("a.jpg --to 101 -o out", "--to"),
+        ("a.jpg --to nan -o out", "age"),
+        ("a.jpg --to 70 --wrinkles 9 -o out", "--wrinkles"),
+        ("a.jpg --to 70 --method magic -o out", "guided"),
+        ("a.jpg --to 70 --face 5 -o out", "no face 5"),
+        ("a.jpg --to 70 -o out.gif", ".png"),
+        ("a.jpg b.jpg --to 70 -o out.jpg", "folder"),
+        ("a.jpg --to 70 -o b.jpg/out.jpg", "Cannot write"),
+        ("*.png --to 70 -o out", "No photos"),
+    ],
+)
+def test_a_mistake_is_named_and_writes_nothing(run, put, arguments, cause):
+    put("a.jpg", "b.jpg")
+    status, printed = run("age", *arguments.split())
+    assert status != 0 and cause in printed
+    assert names_in(".") == ["a.jpg", "b.jpg"]
+
+
+def test_aging_a_photo_loads_neither_the_app_nor_the_trainers(put, tmp_path):
+    put("me.jpg")
+    command = [sys.executable, "-X", "importtime", "-c", "from facecore.cli import main; main()"]
+    arguments = ["age", tmp_path / "me.jpg", "--to", "70", "-o", tmp_path / "old.jpg"]
+    log = subprocess.run(command + arguments, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "facecore.cli" in imported
+    assert not imported & {"gradio", "torch", "facecore.training", "facecore.evaluation"}

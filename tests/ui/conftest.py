@@ -1,0 +1,87 @@
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from facecore.ui.app import build_app, launch_app
+from facecore.ui.scenes import Scenes
+
+BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+BROWSER_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--use-fake-ui-for-media-stream",
+    "--use-fake-device-for-media-stream",
+]
+PATIENCE_MS = 60_000
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    scenes: Scenes
+    cache: Path
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    cache, scenes = tmp_path_factory.mktemp("gradio"), Scenes()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADIO_TEMP_DIR", str(cache))
+        patch.delenv("GRADIO_SERVER_PORT", raising=False)
+        app = build_app(scenes)
+        yield Server(launch_app(app, block=False), scenes, cache)
+        app.close()
+
+
+@pytest.fixture(scope="session")
+def pair(astronaut):
+    """Two faces far apart, the larger on the left."""
+    smaller = np.asarray(Image.fromarray(astronaut[:, ::-1]).resize((400, 400)))
+    return np.hstack([astronaut, np.pad(smaller, ((0, 112), (0, 112), (0, 0)), mode="edge")])
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory, astronaut):
+    """Chromium, with the astronaut in front of its camera."""
+    camera = tmp_path_factory.mktemp("camera") / "astronaut.mjpeg"
+    Image.fromarray(astronaut[:384]).save(camera, "JPEG", quality=95)
+    with sync_playwright() as playwright:
+        names = (os.environ.get("FACECORE_TEST_BROWSER", ""), *BROWSER_NAMES, playwright.chromium.executable_path)
+        executable = next(filter(None, map(shutil.which, names)), None)
+        if executable is None:
+            stop = pytest.fail if os.environ.get("CI") else pytest.skip
+            stop("No Chromium: put one on PATH, or run `playwright install chromium`.")
+        expect.set_options(timeout=PATIENCE_MS)
+        flags = [*BROWSER_FLAGS, f"--use-file-for-fake-video-capture={camera}"]
+        yield playwright.chromium.launch(executable_path=executable, args=flags)
+
+
+@pytest.fixture
+def open_page(browser, server):
+    """Opens the app as a new visitor. The test fails if a page throws, or asks any other server for anything."""
+    contexts, faults = [], []
+
+    def refuse(route):
+        faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def open_page(**device):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **device}))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.route(lambda url: not url.startswith(server.url), refuse)
+        page.goto(server.url)
+        page.locator("#age-examples img").first.wait_for()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

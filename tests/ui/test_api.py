@@ -1,0 +1,64 @@
+import httpx
+import numpy as np
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+
+import facecore
+from facecore.photo import MAX_BYTES, load_photo, save_photo
+
+
+@pytest.fixture(scope="module")
+def client(server, tmp_path_factory):
+    client = Client(server.url, download_files=tmp_path_factory.mktemp("downloads"), analytics_enabled=False)
+    yield client
+    client.close()
+
+
+@pytest.fixture
+def photo(tmp_path, pair):
+    save_photo(pair, tmp_path / "pair.png")
+    return tmp_path / "pair.png"
+
+
+def test_age_is_the_only_endpoint(client):
+    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/age"]
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "guided"}, {"grey_hair": 0.0, "wrinkles": 1.5, "variation": 3}])
+def test_age_returns_what_the_library_makes(client, photo, pair, options, tmp_path):
+    returned = client.predict(handle_file(photo), 75, from_age=28, sex="male", face=2, api_name="/age", **options)
+    face = facecore.find_faces(pair)[1].replace(age=28, sex="male")
+    save_photo(facecore.reage(face, 75, **options), tmp_path / "wanted.jpg")
+    np.testing.assert_array_equal(load_photo(returned), load_photo(tmp_path / "wanted.jpg"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [({"age": 70, "face": 3}, "no face 3"), ({"age": 500}, "100"), ({"age": None}, "target age")],
+)
+def test_a_bad_argument_is_named(client, photo, arguments, cause):
+    with pytest.raises(AppError, match=cause):
+        client.predict(handle_file(photo), api_name="/age", **arguments)
+
+
+def test_a_broken_file_is_named(client, photo):
+    photo.write_bytes(photo.read_bytes()[:999])
+    with pytest.raises(AppError, match="cut short"):
+        client.predict(handle_file(photo), 70, api_name="/age")
+
+
+def test_the_server_is_private_by_default(server, client):
+    assert server.url.startswith("http://127.0.0.1:")
+    assert client.config["analytics_enabled"] is False
+    assert client.config["run_history"] is False
+    assert httpx.get(f"{server.url}monitoring").status_code == 403
+    assert httpx.post(f"{server.url}gradio_api/upload", files={"files": bytes(MAX_BYTES + 1)}).status_code == 413
+
+
+def test_the_page_cannot_name_a_file_that_was_not_uploaded(server, client, photo):
+    index = next(event["id"] for event in client.config["dependencies"] if "on_arrival" in event["api_name"])
+    session = {"session_hash": "stranger"}
+    request = {"fn_index": index, "data": [f"0 {photo}", None, None, None], **session}
+    httpx.post(f"{server.url}gradio_api/queue/join", json=request).raise_for_status()
+    assert "was not uploaded" in httpx.get(f"{server.url}gradio_api/queue/data", params=session, timeout=60).text

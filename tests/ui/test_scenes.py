@@ -1,0 +1,40 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from facecore.errors import FacecoreError
+from facecore.photo import save_photo
+from facecore.ui import scenes as module
+from facecore.ui.scenes import Scenes, Selection
+
+
+@pytest.fixture
+def upload(tmp_path, astronaut):
+    save_photo(astronaut, tmp_path / "upload.png")
+    return tmp_path / "upload.png"
+
+
+def test_a_scene_is_made_once(upload):
+    scenes, selection = Scenes(), Selection("a", upload)
+    assert scenes.of(selection) is scenes.of(selection)
+
+
+def test_a_scene_dropped_for_room_comes_back_with_its_clicked_face(upload, monkeypatch):
+    first = Selection("a", upload)
+    xy = tuple(np.reshape(Scenes().of(first).faces[0].box, (2, 2)).mean(axis=0))
+    monkeypatch.setattr(module, "find_faces", lambda photo: [])
+    scenes = Scenes(capacity_bytes=int(2.5 * Scenes().of(first).nbytes))
+    clicked = scenes.of(replace(first, clicks_xy=(xy,)))
+    for session in "bcd":
+        scenes.of(Selection(session, upload))
+    assert len(scenes) == 2
+    again = scenes.of(replace(first, clicks_xy=(xy,)))
+    assert again is not clicked
+    np.testing.assert_array_equal(again.faces[0].box, clicked.faces[0].box)
+
+
+def test_a_deleted_upload_is_explained_without_its_path(upload):
+    upload.unlink()
+    with pytest.raises(FacecoreError, match=r"^Your photo has been deleted[^/]*$"):
+        Scenes().of(Selection("a", upload))
