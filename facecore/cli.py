@@ -80,16 +80,15 @@ def train(
     models: Models,
     work: Work,
     out: Annotated[
-        Path | None, typer.Option(file_okay=False, help="The bundle to write.", show_default="the packaged one")
+        Path | None, typer.Option(file_okay=False, help="The bundle to write.", show_default="WORK/bundle")
     ] = None,
     step: Annotated[list[str] | None, typer.Option(help="Run only this step; may be repeated.")] = None,
     minutes: Annotated[float | None, typer.Option(min=0, help="Time allowed for each network.")] = None,
 ) -> None:
     """Build the trained files from the data sets, resuming where an earlier run stopped."""
-    from facecore.bundle import ASSETS
     from facecore.training import pipeline
 
-    pipeline.train(data, models, work, out or ASSETS / "bundle", step or [], minutes)
+    pipeline.train(data, models, work, out, step or [], minutes)
 
 
 @app.command()

@@ -76,12 +76,22 @@ class AgeTab:
 
     def _wire(self) -> None:
         picker = self._picker
-        controls = [self._target, self._method, self._grey_hair, self._wrinkles, self._variation]
+        controls: list[gr.Slider | gr.Radio] = [
+            self._target,
+            self._method,
+            self._grey_hair,
+            self._wrinkles,
+            self._variation,
+        ]
         settings = [*picker.inputs, *controls]
         result = [self._compare, self._caption, self._download]
         self._ready = gr.State()  # changes once the target suits a new face
         self._divider = gr.State()  # where the divider was last put, so that a visitor's own drag is kept
-        blank_at_once = {"fn": None, "outputs": result, "js": f"() => {json.dumps(list(self._blank().values()))}"}
+        blank_at_once: dict[str, Any] = {
+            "fn": None,
+            "outputs": result,
+            "js": f"() => {json.dumps(list(self._blank().values()))}",
+        }
 
         picker.leaving(**blank_at_once)
         event = {**PAGE_EVENT, "preprocess": False, "show_progress": "hidden"}
@@ -124,7 +134,7 @@ class AgeTab:
             divider = 100 * float((face.box[0] + face.box[2]) / 2 - columns.start) / after.shape[1]
             if after.shape != study.picture.shape:
                 caption += " The download is the whole photo."
-        moved = {} if divider == last_divider else {"slider_position": divider}
+        moved: dict[str, Any] = {} if divider == last_divider else {"slider_position": divider}
         return {
             self._divider: divider,
             self._compare: gr.update(value=(screen_file(before), screen_file(after)), **moved),

@@ -11,5 +11,4 @@ def numbered_face(photo: PhotoSource, number: int, *, age: float | None = None, 
     faces = require_faces(photo)
     if not 1 <= number <= len(faces):
         raise FacecoreError(f"There is no face {number}: this photo has {len(faces)}, numbered from 1, largest first.")
-    face = faces[number - 1]
-    return face.replace(age=face.age if age is None else age, sex=sex or face.sex)
+    return faces[number - 1].replace(age=age, sex=sex)

@@ -122,12 +122,13 @@ class FacePicker:
             x, y = (along / scene.preview_zoom for along in click.index)
             index = scene.face_under(x, y)
             if index is None:
-                selection, index = replace(selection, clicks_xy=(*selection.clicks_xy, (x, y))), len(scene.faces)
-                self._scenes.of(selection)
-            elif index == selection.chosen:
-                return gr.skip()  # keep the visitor's corrections
+                selection = replace(selection, clicks_xy=(*selection.clicks_xy, (x, y)))
+                index = self._scenes.of(selection).nearest_face(x, y)
         except FacecoreError as error:
-            return {self._note: note(str(error), problem=True)}
+            gr.Warning(str(error), title="Nothing changed", duration=5)
+            return gr.skip()
+        if scene.faces and index == selection.chosen:
+            return gr.skip()  # keep the visitor's corrections
         return self._show(replace(selection, chosen=index))
 
     def _on_number(self, selection: Selection | None, index: int) -> Updates:

@@ -4,6 +4,7 @@ A visitor's session holds only a Selection, which says how to make its Scene aga
 time, when the tab closes or others need the room, at the cost of reading the upload once more.
 """
 
+import math
 import threading
 import uuid
 from dataclasses import dataclass, field, replace
@@ -56,6 +57,15 @@ class Scene:
         }
         return min(hits, key=hits.__getitem__, default=None)
 
+    def nearest_face(self, x: float, y: float) -> int:
+        return min(range(len(self.faces)), key=lambda index: math.dist(_centre(self.faces[index]), (x, y)))
+
+    def searched_at(self, xy: tuple[float, float]) -> "Scene":
+        """Return the scene with the face at a point added, unless that is one it already has."""
+        found = find_face_at(self.photo, xy)
+        new = (found,) if self.face_under(*_centre(found)) is None else ()
+        return replace(self, faces=self.faces + new, clicks_xy=(*self.clicks_xy, xy))
+
 
 class Scenes:
     def __init__(self, capacity_bytes: int = MEMORY_BYTES) -> None:
@@ -77,9 +87,7 @@ class Scenes:
             photo = load_photo(selection.upload)
             scene = Scene(photo, fit_screen(photo), tuple(find_faces(photo)))
         for xy in selection.clicks_xy[len(scene.clicks_xy) :]:
-            scene = replace(
-                scene, faces=(*scene.faces, find_face_at(scene.photo, xy)), clicks_xy=(*scene.clicks_xy, xy)
-            )
+            scene = scene.searched_at(xy)
         with self._lock:
             self._cache[key] = scene
         return scene
@@ -93,3 +101,8 @@ class Scenes:
         with self._lock:
             for key in [key for key in self._cache if key[0] == session]:
                 del self._cache[key]
+
+
+def _centre(face: Face) -> tuple[float, float]:
+    left, top, right, bottom = face.box
+    return (left + right) / 2, (top + bottom) / 2

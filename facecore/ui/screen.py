@@ -45,7 +45,7 @@ def fit_screen(picture: Rgb) -> Rgb:
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
 
 
-def close_up(shape: tuple[int, ...], box_xyxy: np.ndarray) -> tuple[slice, slice]:
+def close_up(shape: tuple[int, ...], box_xyxy: Sequence[float]) -> tuple[slice, slice]:
     """Return the rows and columns round a face. For an ordinary portrait that is the whole photo."""
     left, top, right, bottom = box_xyxy
     side = CLOSE_UP_FACES * max(right - left, bottom - top)

@@ -34,6 +34,12 @@ def test_a_scene_dropped_for_room_comes_back_with_its_clicked_face(upload, monke
     np.testing.assert_array_equal(again.faces[0].box, clicked.faces[0].box)
 
 
+def test_a_click_that_finds_a_known_face_does_not_add_it_twice(upload):
+    scene = Scenes().of(Selection("a", upload))
+    xy = tuple(np.reshape(scene.faces[0].box, (2, 2)).mean(axis=0))
+    assert scene.searched_at(xy).faces == scene.faces
+
+
 def test_a_deleted_upload_is_explained_without_its_path(upload):
     upload.unlink()
     with pytest.raises(FacecoreError, match=r"^Your photo has been deleted[^/]*$"):

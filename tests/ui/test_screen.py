@@ -23,7 +23,7 @@ def test_pictures_shrink_to_the_screen_and_never_grow(shape, fitted):
     ids=["portrait", "small face", "cut by the corner"],
 )
 def test_a_close_up_holds_the_face_and_stays_inside_the_photo(box, rows, columns):
-    assert close_up((3000, 4000, 3), np.array(box)) == (slice(*rows), slice(*columns))
+    assert close_up((3000, 4000, 3), box) == (slice(*rows), slice(*columns))
 
 
 @pytest.mark.parametrize(("age", "current", "target"), [(25, 70, 70), (62, 70, 30), (35, 30, 70), (40, 10, 10)])
