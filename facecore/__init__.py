@@ -1,0 +1,29 @@
+"""Change a face's age, on two CPU cores."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from facecore.errors import FacecoreError
+
+if TYPE_CHECKING:
+    from facecore.aging.study import AgeStudy, age_study, reage
+    from facecore.face.face import Face
+    from facecore.face.finder import find_face_at, find_faces
+
+__all__ = ["AgeStudy", "Face", "FacecoreError", "age_study", "find_face_at", "find_faces", "reage"]
+
+_HOMES = {
+    "AgeStudy": "aging.study",
+    "age_study": "aging.study",
+    "reage": "aging.study",
+    "Face": "face.face",
+    "find_face_at": "face.finder",
+    "find_faces": "face.finder",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a public name on first use, so that `facecore --help` does not wait for OpenCV."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'facecore' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"facecore.{_HOMES[name]}"), name)

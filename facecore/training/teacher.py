@@ -25,7 +25,7 @@ FIVE_POINTS = [[33, 133], [362, 263], [1, 1], [61, 61], [291, 291]]
 class Teachers:
     def __init__(self, models: Path) -> None:
         self.yunet = cv2.FaceDetectorYN.create(str(models / "face_detection_yunet_2023mar.onnx"), "", (320, 320))
-        self.mesher = mp.solutions.face_mesh.FaceMesh(static_image_mode=True, min_detection_confidence=0.3)
+        self.mesher = mp.solutions.face_mesh.FaceMesh(static_image_mode=True, refine_landmarks=True, min_detection_confidence=0.3)
         self.person = mp.solutions.selfie_segmentation.SelfieSegmentation(model_selection=0)
         options = mp.tasks.vision.ImageSegmenterOptions(mp.tasks.BaseOptions(str(models / "hair_segmenter.tflite")))
         self.hair = mp.tasks.vision.ImageSegmenter.create_from_options(options)
@@ -53,8 +53,8 @@ class Teachers:
         crop = cv2.warpAffine(source, np.c_[np.eye(2) * zoom, -corner * zoom], (MESH_CROP_PX, MESH_CROP_PX))
         found = self.mesher.process(crop).multi_face_landmarks
         if found:
-            points = np.array([(p.x, p.y, p.z) for p in found[0].landmark]) * MESH_CROP_PX / zoom
-            points[:, :2] += corner - 0.5 / zoom
+            points = np.array([(p.x, p.y, p.z) for p in found[0].landmark[:468]]) * MESH_CROP_PX / zoom
+            points[:, :2] += corner
             apart = np.linalg.norm(points[FIVE_POINTS, :2].mean(1) - row[4:14].reshape(5, 2), axis=1)
             if apart.mean() < MAX_DISAGREEMENT * size:
                 return points

@@ -1,0 +1,120 @@
+"""Stitch creases from a bank of old skin, and turn them into a ratio (Tsai et al., sections 4.1 and 4.2).
+
+Pictures here are log brightness in the mean shape, so the paper's ratios are differences.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from facecore.geometry.filters import blur
+
+BANK_FACE_PX, SEARCH_FACE_PX = 320, 80
+ROWS, COLUMNS = 9, 5  # patches, each a fifth of a face high
+PATCH_PX, SEARCH_PATCH_PX = BANK_FACE_PX // COLUMNS, SEARCH_FACE_PX // COLUMNS
+LEVELS_PER_LOG = 200  # how a layer is stored in a byte, round 128
+BASE_BLUR = 0.035  # face heights; what is smoother than this is light, not skin
+GRADIENT_WEIGHT = 1.0  # lambda of Eq. 10
+SEAM_PX = 2  # either side of a border, at the search's size
+MOST_SEAM_COST = 1.3  # unrelated patches cost 2
+SEAM_WEIGHT = 0.12
+VARIATION_NOISE = 0.15  # of the cost; enough to reorder the plausible patches, not to admit the poor ones
+
+
+@dataclass(frozen=True)
+class DetailBank:
+    """Grey, locally normalised skin, with eyes, lips and hair cut out: one JPEG layer per donor."""
+
+    layers: np.ndarray
+    layers_ends: np.ndarray
+    usable: np.ndarray  # donors x rows x columns: the patches that passed screening
+    female: np.ndarray  # the chance that the donor is a woman
+
+    def layer(self, donor: int, flags: int = cv2.IMREAD_GRAYSCALE) -> np.ndarray:
+        start = self.layers_ends[donor - 1] if donor else 0
+        levels = cv2.imdecode(self.layers[start : self.layers_ends[donor]], flags)
+        return (np.asarray(levels, np.float32) - 128) / LEVELS_PER_LOG
+
+    @cached_property
+    def small_layers(self) -> np.ndarray:
+        return np.array([self.layer(donor, cv2.IMREAD_REDUCED_GRAYSCALE_4) for donor in range(len(self.usable))])
+
+    @cached_property
+    def descriptors(self) -> np.ndarray:
+        return patch_descriptors(self.small_layers)
+
+
+def patches(pictures: np.ndarray) -> np.ndarray:
+    """Return ... x rows x columns x pixels."""
+    side = pictures.shape[-1] // COLUMNS
+    split = pictures.reshape(*pictures.shape[:-2], ROWS, side, COLUMNS, side).swapaxes(-3, -2)
+    return split.reshape(*split.shape[:-2], -1)
+
+
+def patch_descriptors(pictures: np.ndarray) -> np.ndarray:
+    """Return vectors whose squared distance is Eq. 10, at equal gain: otherwise the smoothest donor always wins."""
+    slopes = [GRADIENT_WEIGHT**0.5 * slope for slope in np.gradient(pictures, axis=(-2, -1))]
+    vectors = np.concatenate([patches(plane) for plane in (pictures, *slopes)], axis=-1)
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6)
+
+
+def choose_donors(target: np.ndarray, bank: DetailBank, allowed: np.ndarray, variation: int) -> np.ndarray:
+    """Return each patch's donor, or -1 where none is usable. Mirrored patches share one."""
+    costs = 2 - 2 * np.einsum("drcp,rcp->drc", bank.descriptors, patch_descriptors(target))
+    if variation:
+        random = np.random.default_rng(variation)
+        costs += VARIATION_NOISE * (random.normal(size=(len(costs), 1, 1)) + random.normal(size=(len(costs), ROWS, 1)))
+    costs = np.where(bank.usable & allowed[:, None, None], costs, np.inf)
+    costs = (costs + costs[..., ::-1]) / 2
+    chosen = np.full((ROWS, COLUMNS), -1)
+    for row in range(ROWS):
+        for column in range(COLUMNS // 2, COLUMNS):
+            seams = _seam_costs(bank.small_layers, chosen, row, column)
+            cost = costs[:, row, column] + SEAM_WEIGHT * seams
+            smooth = np.where(seams <= MOST_SEAM_COST, cost, np.inf)
+            if np.isfinite(cost).any():
+                chosen[row, [column, -1 - column]] = np.argmin(smooth if np.isfinite(smooth).any() else cost)
+    return chosen
+
+
+def _seam_costs(layers: np.ndarray, chosen: np.ndarray, row: int, column: int) -> np.ndarray:
+    """Return how badly each donor disagrees with the patches above and inside this one, where they meet."""
+    top, left = row * SEARCH_PATCH_PX, column * SEARCH_PATCH_PX
+    seams = [
+        (chosen[row - 1, column], layers[:, top - SEAM_PX : top + SEAM_PX, left : left + SEARCH_PATCH_PX]),
+        (chosen[row, column - 1], layers[:, top : top + SEARCH_PATCH_PX, left - SEAM_PX : left + SEAM_PX]),
+    ]
+    costs = []
+    for donor, strips in seams:
+        if donor >= 0:
+            energy = np.mean(strips**2, axis=(1, 2))
+            costs.append(np.mean((strips - strips[donor]) ** 2, axis=(1, 2)) / ((energy + energy[donor]) / 2 + 1e-3))
+    return np.mean(costs, axis=0) if costs else np.zeros(len(layers))
+
+
+def stitch(chosen: np.ndarray, bank: DetailBank) -> tuple[np.ndarray, np.ndarray]:
+    """Return the patches laid side by side, and the same after Poisson blending (Fig. 9b and 9c)."""
+    pasted, across, down = np.zeros((3, ROWS * PATCH_PX, COLUMNS * PATCH_PX), np.float32)
+    for donor in np.unique(chosen[chosen >= 0]):
+        layer = np.pad(bank.layer(donor), (0, 1), mode="edge")
+        for row, column in np.argwhere(chosen == donor) * PATCH_PX:
+            cell = np.s_[row : row + PATCH_PX, column : column + PATCH_PX]
+            patch = layer[row : row + PATCH_PX + 1, column : column + PATCH_PX + 1]
+            pasted[cell], across[cell], down[cell] = patch[:-1, :-1], np.diff(patch[:-1]), np.diff(patch[:, :-1], axis=0)
+    return pasted, solve_poisson(across[:, :-1], down[:-1])
+
+
+def solve_poisson(across: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """Return the zero-mean picture whose forward differences are closest to these, by one cosine transform."""
+    divergence = np.diff(np.pad(across, ((0, 0), (1, 1)))) + np.diff(np.pad(down, ((1, 1), (0, 0))), axis=0)
+    along_y, along_x = ((2 * np.cos(np.pi * np.arange(n) / n) - 2).astype(across.dtype) for n in divergence.shape)
+    eigenvalues = along_y[:, None] + along_x
+    eigenvalues[0, 0] = np.inf
+    return cv2.idct(cv2.dct(divergence) / eigenvalues)
+
+
+def detail_ratio(levels: np.ndarray, face_px: float) -> np.ndarray:
+    """Return the log of a picture over its smoothed self (Eq. 12)."""
+    return levels - blur(levels, BASE_BLUR * face_px)

@@ -1,0 +1,138 @@
+"""Everything about a head that does not depend on the age asked for. It is worked out once per face."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from facecore.bundle import Bundle
+from facecore.face.face import Face
+from facecore.face.masks import CoarseMasks, Masks
+from facecore.face.texture import TEXTURE_FACE_PX, Texture
+from facecore.geometry import regions
+from facecore.geometry.align import Frame, as_complex
+from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
+from facecore.geometry.filters import blur, grown, log_levels, luminance, ramp, resized, times
+from facecore.geometry.mesh import Mesh
+from facecore.geometry.warp import Raster, look_up, pixel_places
+
+WORK_FACE_PX = 384  # changes are worked out at no more than this, then applied to the photo's own pixels
+FIELD_FACE_PX = 128  # for smooth fields: where each pixel lies in the mesh, and how it moves
+MARGIN = 0.14  # face heights round the head, into which its outline may move
+
+
+@dataclass(frozen=True)
+class Box:
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def around(cls, points: np.ndarray, margin: float, shape_hw: tuple[int, ...]) -> "Box":
+        """Return the points' bounds inside a picture; never empty."""
+        size_wh = np.array(shape_hw[1::-1])
+        low = np.clip(points[:, :2].min(0) - margin, 0, size_wh - 1).astype(int)
+        return cls(*low.tolist(), *np.clip(points[:, :2].max(0) + margin + 1, low + 1, size_wh).astype(int).tolist())
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return np.s_[self.top : self.bottom, self.left : self.right]
+
+    @property
+    def corner(self) -> complex:
+        return complex(self.left, self.top)
+
+
+class Head:
+    """A reduced view of the head's part of the photo. Unless named otherwise, lengths are the view's pixels."""
+
+    def __init__(self, face: Face, bundle: Bundle) -> None:
+        self.mesh = bundle.model("mesh", Mesh)
+        self.atlas = atlas_of(self.mesh, TEXTURE_FACE_PX)
+        coarse = _own_head(CoarseMasks.of(face.photo, face.frame, bundle), face)
+        points = self.atlas.with_rim(face.landmarks)[:, :3]
+        occupied = coarse.frame.outward(np.argwhere(coarse.chances.sum(2) > 0.3)[:, ::-1])
+        self.box = Box.around(np.vstack([occupied, face.landmarks[:, :2]]), MARGIN * face.frame.scale, face.photo.shape)
+        region, step = face.photo[self.box.slices], max(1.0, face.frame.scale / WORK_FACE_PX)
+        self.levels = shrunk(region, step)
+        self.view = Frame(self.box.corner + (step - 1) * (0.5 + 0.5j), step)  # to the photo
+        self.frame = self.view.inverse() @ face.frame  # from face heights
+        self.face_px, self.points = self.frame.scale, self.view.inward(points)
+        self.rgb = self.levels.astype(np.float32)
+        self.coarse = CoarseMasks(coarse.chances, self.view.inverse() @ coarse.frame)
+        self.texture = Texture.of(self.levels, self.points, self.coarse, self.atlas)
+
+    @cached_property
+    def masks(self) -> Masks:
+        return self.coarse.refined(self.levels, Frame(0, 1), self.face_px)
+
+    @cached_property
+    def log_luminance(self) -> np.ndarray:
+        return log_levels(luminance(self.rgb))
+
+    @cached_property
+    def field(self) -> tuple[Frame, Raster]:
+        """A coarser grid over the view: the frame from its pixels to the view's, and the mesh drawn on it."""
+        step = max(1.0, self.face_px / FIELD_FACE_PX)
+        frame = Frame((step - 1) * (0.5 + 0.5j), step)
+        width, height = (max(1, round(side / step)) for side in self.levels.shape[1::-1])
+        return frame, Raster.of(frame.inward(self.points), self.atlas.triangles, (width, height))
+
+    @cached_property
+    def field_places(self) -> np.ndarray:
+        """Each point of the coarser grid in upright face heights, as x + iy."""
+        to_face = self.frame.inverse() @ self.field[0]
+        return as_complex(cv2.transform(pixel_places(self.field[1].covered.shape), to_face.matrix))
+
+    @cached_property
+    def mean_shape_places(self) -> np.ndarray:
+        """Where each pixel of the view lies in the mean shape, in face heights."""
+        places = self.field[1].interpolate(self.atlas.frame.outward(self.atlas.points))
+        return resized(places, self.levels.shape)
+
+    @cached_property
+    def skin(self) -> np.ndarray:
+        """The weight with which skin may be repainted: never the eyeballs, the teeth or what covers the face."""
+        inside = blur(grown(self.field[1].covered.astype(np.float32), -2), 1.0)
+        openings = regions.region_mask(self.points, [*regions.EYES, regions.MOUTH], self.levels.shape)
+        openings = ramp(blur(openings, max(0.5, 0.005 * self.face_px)), 0.5, 0.03)
+        bare = ramp(self.masks.face_skin + self.masks.body_skin, 0.35, 0.95)
+        return bare * resized(inside, bare.shape) * openings
+
+    def draped(self, layer: np.ndarray, atlas: Atlas) -> np.ndarray:
+        """Return a picture in the mean shape laid over the view through the mesh; zero where it does not reach."""
+        if atlas.face_px > 1.3 * self.face_px:
+            layer = blur(layer, 0.4 * atlas.face_px / self.face_px)
+        places = cv2.transform(self.mean_shape_places, atlas.frame.inverse().matrix)
+        return look_up(layer, places, border=cv2.BORDER_CONSTANT)
+
+    def long_atlas(self, face_px: int) -> Atlas:
+        return atlas_of(self.mesh, face_px, NECK_BOTTOM)
+
+
+def shrunk(picture: np.ndarray, step: float) -> np.ndarray:
+    """Reduce by a factor, halving first: an area resize by a fraction is slow on a large picture."""
+    shape_hw = max(1, round(picture.shape[0] / step)), max(1, round(picture.shape[1] / step))
+    while picture.shape[0] >= 2 * shape_hw[0] and picture.shape[1] >= 2 * shape_hw[1]:
+        picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
+    return cv2.resize(picture, shape_hw[::-1])
+
+
+def _own_head(masks: CoarseMasks, face: Face) -> CoarseMasks:
+    """Drop the hair and skin that do not join this face, or that lie nearer to another."""
+    places = as_complex(masks.frame.outward(pixel_places(masks.chances.shape)))
+
+    def distance(frame: Frame) -> np.ndarray:
+        upright = (places - frame.origin) / frame.axis
+        return np.hypot(upright.real, 0.75 * (upright.imag + 0.1))
+
+    own = np.ones(places.shape, np.float32)
+    for neighbour in face.neighbours:
+        own *= ramp(distance(neighbour) - distance(face.frame), -0.08, 0.12)
+    chances = times(masks.chances, own)
+    face_area = regions.region_mask(masks.frame.inward(face.landmarks), [regions.OVAL], places.shape) > 0.5
+    parts = cv2.connectedComponents(((chances.sum(2) > 0.15) | face_area).view(np.uint8))[1]
+    joined = np.isin(parts, np.unique(parts[face_area])).astype(np.float32)
+    return CoarseMasks(times(chances, grown(joined, 1)), masks.frame)

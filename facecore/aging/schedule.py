@@ -1,0 +1,15 @@
+"""How far each sign of age has come, by age. Each is (ages, amounts), read between its entries."""
+
+import numpy as np
+
+Schedule = tuple[list[float], list[float]]
+
+CREASES: Schedule = [24, 35, 50, 70, 90, 100], [0, 0.12, 0.45, 1.0, 1.4, 1.5]
+SAG: Schedule = [30, 50, 70, 90, 100], [0, 0.35, 1.0, 1.5, 1.6]
+GREYNESS: Schedule = [32, 42, 52, 62, 72, 90], [0, 0.08, 0.3, 0.62, 0.88, 1.1]
+BUILD: Schedule = [0, 5, 10, 14, 19], [0.74, 0.8, 0.86, 0.93, 1.0]  # the neck's width beside the head's
+WHISKERS: Schedule = [13, 20], [0, 1]
+
+
+def between(schedule: Schedule, from_age: float, to_age: float) -> float:
+    return float(np.interp(to_age, *schedule) - np.interp(from_age, *schedule))

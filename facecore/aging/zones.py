@@ -1,0 +1,33 @@
+"""Where in the mean shape each kind of change may be made. Each zone is a weight from 0 to 1."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from facecore.geometry import regions
+from facecore.geometry.atlas import Atlas
+from facecore.geometry.filters import blur, grown, ramp
+
+
+def soft_region(atlas: Atlas, outlines: Sequence[Sequence[int]], grow: float, feather: float) -> np.ndarray:
+    """Return the outlines' inside, grown and feathered by lengths in face heights."""
+    return blur(grown(atlas.region(*outlines), grow * atlas.face_px), feather * atlas.face_px)
+
+
+@cache
+def painted_zone(atlas: Atlas) -> np.ndarray:
+    """All but the eyeballs and the inside of the mouth."""
+    inland = ramp(blur(np.pad(atlas.raster.covered[2:-2, 2:-2], 2).astype(np.float32), 0.02 * atlas.face_px), 0.6, 1)
+    return inland * ramp(soft_region(atlas, [*regions.EYES, regions.MOUTH], 0.004, 0.005), 0.6, 0.05)
+
+
+@cache
+def crease_zone(atlas: Atlas) -> np.ndarray:
+    """Plain skin: no lashes, brows, nostrils or lips, nor the line of the jaw, which no two meshes place alike."""
+    features = soft_region(atlas, [*regions.EYES, *regions.BROWS, regions.NOSTRILS, regions.LIPS], 0.014, 0.008)
+    jaw = np.abs(2 * blur(atlas.region(regions.OVAL), 0.02 * atlas.face_px) - 1)
+    outline = np.maximum(ramp(jaw, 0.45, 0.95), ramp(atlas.places[1], -0.25, -0.4))
+    beside = np.maximum(ramp(np.abs(atlas.places[0]), 0.41, 0.33), atlas.region(regions.OVAL))
+    nose = soft_region(atlas, [regions.NOSE], 0, 0.02)
+    return painted_zone(atlas) * ramp(features, 0.7, 0) * outline * beside * (1 - 0.6 * nose)

@@ -1,0 +1,1 @@
+"""Shape and texture PCA."""

@@ -1,0 +1,108 @@
+"""Trained files: a folder of arrays and ONNX networks, with a manifest."""
+
+import dataclasses
+import hashlib
+import io
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from facecore.errors import FacecoreError
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+    from onnxruntime import InferenceSession
+
+Model = TypeVar("Model", bound="DataclassInstance")
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+_PACKAGE = Path(__file__).parent
+ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"  # wheel or clone
+
+
+class Bundle:
+    """Reads each trained file once, when it is first needed, and checks it against the manifest."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._loaded: dict[str, Any] = {}
+
+    def model(self, name: str, kind: type[Model]) -> Model:
+        """Return a dataclass of arrays. Half precision is for storage only."""
+        if name not in self._loaded:
+            arrays = dict(np.load(io.BytesIO(self._read(f"{name}.npz"))))
+            self._loaded[name] = kind(**{k: a.astype(np.float32) if a.dtype.kind == "f" else a for k, a in arrays.items()})
+        return self._loaded[name]
+
+    def run(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
+        """Run a network. Safe to call from several threads."""
+        if name not in self._loaded:
+            self._loaded[name] = _session(self._read(f"{name}.onnx"))
+        session = self._loaded[name]
+        feed = {slot.name: np.ascontiguousarray(x, np.float32) for slot, x in zip(session.get_inputs(), inputs, strict=True)}
+        return session.run(None, feed)
+
+    def write_model(self, name: str, model: "DataclassInstance", datasets: list[str], *, half: bool = True) -> None:
+        arrays = {key: np.asarray(value) for key, value in dataclasses.asdict(model).items()}
+        stored: dict[str, Any] = {k: a.astype(np.float16) if half and a.dtype.kind == "f" else a for k, a in arrays.items()}
+        np.savez_compressed(buffer := io.BytesIO(), **stored)
+        self.write(f"{name}.npz", buffer.getvalue(), datasets)
+
+    def write(self, file: str, content: bytes, datasets: list[str]) -> None:
+        """Add a file, and record its hash, its data sets and the command that builds it."""
+        files = self._manifest() if (self.folder / MANIFEST).exists() else {}
+        name = Path(file).stem
+        files[file] = {
+            "sha256": hashlib.sha256(content).hexdigest(),
+            "datasets": datasets,
+            "command": f"facecore train DATA --models MODELS --work WORK --step {name.partition('.')[0]}",
+        }
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / file).write_bytes(content)
+        manifest = {"format_version": FORMAT_VERSION, "files": files}
+        (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True) + "\n")
+        self._loaded.pop(name, None)
+
+    def _manifest(self) -> dict[str, Any]:
+        try:
+            manifest = json.loads((self.folder / MANIFEST).read_bytes())
+            version, files = manifest["format_version"], manifest["files"]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise FacecoreError(f"{self.folder} is not a facecore bundle: it has no readable {MANIFEST}.") from error
+        if version != FORMAT_VERSION:
+            raise FacecoreError(f"The bundle has format version {version}; this facecore reads {FORMAT_VERSION}.")
+        return files
+
+    def _read(self, file: str) -> bytes:
+        entry = self._manifest().get(file)
+        if entry is None or not (self.folder / file).is_file():
+            raise FacecoreError(f"The bundle in {self.folder} lacks {file}. Reinstall it, or run `facecore train`.")
+        content = (self.folder / file).read_bytes()
+        if hashlib.sha256(content).hexdigest() != entry["sha256"]:
+            raise FacecoreError(f"The bundle's {file} is damaged: it does not match the manifest. Reinstall it.")
+        return content
+
+
+def _session(network: bytes) -> "InferenceSession":
+    import onnxruntime  # slow to import, and not needed until the first photo
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 2  # the networks are too small to gain from more
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to OpenCV between runs
+    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def open_bundle(folder: Path) -> Bundle:
+    return Bundle(folder)
+
+
+def default_bundle() -> Bundle:
+    """Return the packaged bundle, or the folder that FACECORE_BUNDLE names."""
+    return open_bundle(Path(os.environ.get("FACECORE_BUNDLE") or ASSETS / "bundle"))

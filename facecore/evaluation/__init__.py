@@ -1,0 +1,1 @@
+"""The protocols behind every published figure."""

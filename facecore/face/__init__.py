@@ -1,0 +1,1 @@
+"""The face finder: detector, landmarks, age and sex, masks."""

@@ -1,0 +1,1 @@
+"""Mesh regions, alignment and the piecewise-affine warp."""

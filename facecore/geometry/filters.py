@@ -1,0 +1,62 @@
+"""Blurs and fills that stay quick at any radius."""
+
+import cv2
+import numpy as np
+
+DIRECT_BLUR_PX = 4.0  # wider blurs are done on a smaller copy
+DARK_FLOOR = 12.0  # grey levels added before a logarithm, so that shadow noise does not grow
+
+
+def log_levels(levels: np.ndarray) -> np.ndarray:
+    return cv2.log(levels.astype(np.float32) + DARK_FLOOR)
+
+
+def resized(picture: np.ndarray, shape_hw: tuple[int, ...]) -> np.ndarray:
+    if picture.shape[:2] == shape_hw[:2]:
+        return picture
+    interpolation = cv2.INTER_AREA if shape_hw[0] < picture.shape[0] else cv2.INTER_LINEAR
+    return cv2.resize(picture, (shape_hw[1], shape_hw[0]), interpolation=interpolation)
+
+
+def blur(picture: np.ndarray, sigma_px: float) -> np.ndarray:
+    if sigma_px > DIRECT_BLUR_PX and min(picture.shape[:2]) > 8:
+        half = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
+        return resized(blur(half, sigma_px / 2), picture.shape)
+    side = 2 * int(np.ceil(2.5 * sigma_px)) + 1
+    return cv2.GaussianBlur(picture, (side, side), sigma_px)
+
+
+def times(picture: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Multiply every channel by one plane; NumPy's broadcast over a last axis of three is several times slower."""
+    return picture * (weight if picture.ndim == 2 else cv2.merge([weight] * picture.shape[2]))
+
+
+def local_mean(picture: np.ndarray, weight: np.ndarray, sigma_px: float) -> np.ndarray:
+    """Return a blur of the weighted pixels alone. Where none is near, farther ones stand in."""
+
+    def spread(total: np.ndarray, mass: np.ndarray, sigma: float) -> np.ndarray:
+        if min(mass.shape) < 4:
+            return np.ones_like(total) * (total.sum((0, 1)) / (mass.sum() + 1e-12))
+        half = (mass.shape[1] // 2, mass.shape[0] // 2)
+        wider = resized(spread(cv2.resize(total, half), cv2.resize(mass, half), max(sigma / 2, 1.0)), mass.shape)
+        if sigma > 2.5:
+            return wider
+        return times(blur(total, sigma) + 0.02 * wider, 1 / (blur(mass, sigma) + 0.02))
+
+    return spread(times(picture, weight), weight, sigma_px)
+
+
+def ramp(value: np.ndarray | float, start: float, end: float) -> np.ndarray:
+    """Rise smoothly from 0 at `start` to 1 at `end`, in either direction."""
+    share = np.clip((value - start) * float(1 / (end - start)), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def grown(mask: np.ndarray, radius_px: float) -> np.ndarray:
+    """Dilate by a radius, or erode by a negative one."""
+    kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(abs(radius_px)) + 1,) * 2)
+    return cv2.dilate(mask, kernel) if radius_px > 0 else cv2.erode(mask, kernel)
+
+
+def luminance(rgb: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)

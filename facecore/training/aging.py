@@ -1,0 +1,79 @@
+"""Build the appearance model, the mean trends and the aging patterns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from facecore.aging.groups import group_of
+from facecore.aging.patterns import PatternModel
+from facecore.aging.trend import Trend, age_basis, look_of
+from facecore.appearance.model import SHAPE_MODES, TEXTURE_MODES, AppearanceModel, Subspace, texture_vector
+from facecore.bundle import Bundle
+from facecore.face.face import SEXES
+from facecore.face.texture import GLASSES_ABOVE
+from facecore.geometry.mesh import Mesh
+from facecore.training.packing import split_files
+
+POPULATION = ["utkface", "fairface"]
+PCA_FACES_PER_GROUP = 450  # evens out the ages, so that the modes span aging and not just young adults
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Unwrapped faces without glasses, one per row."""
+
+    shape: np.ndarray
+    texture: np.ndarray
+    manner: np.ndarray
+    age: np.ndarray
+    female: np.ndarray
+    skin: np.ndarray
+    person: np.ndarray
+
+    @classmethod
+    def read(cls, work: Path, names: list[str], mesh: Mesh) -> "Measured":
+        sets = [dict(np.load(work / "textures" / f"{name}.npz")) for name in names]
+        bare = np.concatenate([columns["glasses"] for columns in sets]) < GLASSES_ABOVE
+        files = [file for columns in sets for file in split_files(columns, "rgb")]
+        textures = [texture_vector(np.asarray(cv2.imdecode(files[i], cv2.IMREAD_COLOR_RGB)), mesh) for i in np.flatnonzero(bare)]
+        rest = {
+            key: np.concatenate([columns[key] for columns in sets])[bare]
+            for key in ("shape", "manner", "age", "female", "skin", "person")
+        }
+        return cls(texture=np.array(textures), **rest | {"shape": rest["shape"].astype(np.float32)})
+
+    def codes(self, appearance: AppearanceModel) -> np.ndarray:
+        return appearance.encode(self.shape, self.texture, self.manner.astype(np.float32))
+
+    def of_sex(self, sex: str) -> np.ndarray:
+        return self.female == (sex == "female")
+
+
+def build_appearance(work: Path, bundle: Bundle) -> None:
+    faces = Measured.read(work, POPULATION, bundle.model("mesh", Mesh))
+    order, groups = np.random.default_rng(0).permutation(len(faces.age)), group_of(faces.age)
+    rows = np.concatenate([order[groups[order] == group][:PCA_FACES_PER_GROUP] for group in np.unique(groups)])
+    kept = np.c_[age_basis(faces.age[rows]), faces.female[rows]]
+    for name, vectors, modes in (("shape", faces.shape, SHAPE_MODES), ("texture", faces.texture, TEXTURE_MODES)):
+        subspace = Subspace.fit(vectors[rows], faces.manner[rows], kept, modes)
+        bundle.write_model(f"appearance.{name}", subspace, POPULATION, half=name == "texture")
+
+
+def build_trends(work: Path, bundle: Bundle) -> None:
+    faces = Measured.read(work, POPULATION, bundle.model("mesh", Mesh))
+    codes = faces.codes(AppearanceModel.load(bundle))
+    for sex in SEXES:
+        rows = faces.of_sex(sex)
+        trend = Trend.fit(codes[rows], look_of(codes[rows], faces.skin[rows]), faces.age[rows])
+        bundle.write_model(f"trends.{sex}", trend, POPULATION)
+
+
+def build_patterns(work: Path, bundle: Bundle) -> None:
+    faces = Measured.read(work, ["fgnet"], bundle.model("mesh", Mesh))
+    codes = faces.codes(AppearanceModel.load(bundle))
+    for sex in SEXES:
+        rows = faces.of_sex(sex)
+        model, _ = PatternModel.fit(codes[rows], faces.age[rows], faces.person[rows])
+        bundle.write_model(f"patterns.{sex}", model, ["fgnet"])

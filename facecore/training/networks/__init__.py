@@ -1,0 +1,1 @@
+"""The network trainers: the only code that imports torch."""

@@ -1,0 +1,58 @@
+"""`facecore train`: every trained file, in the order that they need each other."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+from facecore.bundle import Bundle, open_bundle
+from facecore.errors import FacecoreError
+from facecore.geometry.mesh import Mesh
+from facecore.training import aging, bank, examples, labels, samples, textures
+from facecore.training.datasets import SOURCES
+
+NETWORK_MINUTES = 60.0  # each; enough on two cores for a usable network. docs/training.md has the shipped ones'.
+FINDER_SETS = [*samples.FACE_SETS, "scenes"]
+NETWORK_SETS = {
+    "detector": FINDER_SETS,
+    "landmarks": FINDER_SETS,
+    "attributes": [*aging.POPULATION, "scenes"],
+    "masks": [name for name in FINDER_SETS if name != "pointing04"],
+    "refiner": [*aging.POPULATION, "officials", "london"],
+}
+
+
+def train(data: Path, models: Path, work: Path, out: Path | None, steps: list[str], minutes: float | None) -> None:
+    """Run the named steps, or all. A step that is stopped resumes from what it left in the work folder."""
+    if not all(map(find_spec, ("torch", "onnx", "uv"))):
+        raise FacecoreError('Training needs more packages. In a clone, run: pip install ".[train]"')
+    bundle = open_bundle(out or work / "bundle")
+
+    def network(name: str) -> Callable[[], None]:
+        return lambda: _build_network(name, work, bundle, minutes or NETWORK_MINUTES)
+
+    builders: dict[str, Callable[[], None]] = {
+        "labels": lambda: labels.run_teachers(data, models, work, list(SOURCES)),
+        "mesh": lambda: bundle.write_model("mesh", samples.build_mesh(data, work), ["london", "faker"], half=False),
+        "samples": lambda: samples.pack_samples(data, work, bundle.model("mesh", Mesh)),
+        **{name: network(name) for name in ("detector", "landmarks", "attributes", "masks")},
+        "textures": lambda: textures.unwrap_sets(data, work, bundle),
+        "appearance": lambda: aging.build_appearance(work, bundle),
+        "trends": lambda: aging.build_trends(work, bundle),
+        "patterns": lambda: aging.build_patterns(work, bundle),
+        "bank": lambda: bank.build_bank(data, work, bundle),
+        "refiner": network("refiner"),
+        "examples": lambda: examples.build_examples(data, work, bundle),
+    }
+    if unknown := set(steps) - set(builders):
+        raise FacecoreError(f"There is no step {', '.join(sorted(unknown))}. The steps are {', '.join(builders)}.")
+    for name, build in builders.items():
+        if name in steps or not steps:
+            print(f"== {name}", flush=True)
+            build()
+
+
+def _build_network(name: str, work: Path, bundle: Bundle, minutes: float) -> None:
+    from facecore.training.networks.build import export_network, train_network
+
+    train_network(name, work, bundle, minutes)
+    bundle.write(f"{name}.onnx", export_network(name, work), NETWORK_SETS[name])
