@@ -94,7 +94,7 @@ def _session(network: bytes) -> "InferenceSession":
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 2  # the networks are too small to gain from more
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to OpenCV between runs
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # a spinning thread starves the others
     return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
 

@@ -12,6 +12,7 @@ from facecore.aging.groups import GROUP_COUNT, at_age, group_means, memberships
 MODES = 12  # about a third of the people of one sex
 ITERATIONS = 10  # as in the paper
 MEAN_SMOOTHNESS = 20.0
+MODE_SMOOTHNESS = 25.0  # a trait lasts for years; without this the modes learn the lighting of single photos
 RIDGE = 12.0  # times the residual variance: a slot's dimensions are far from independent evidence
 
 
@@ -47,11 +48,13 @@ class PatternModel:
         # No one has every group, so the first guess is the mean plus a share of the person's usual departure.
         usual = np.einsum("pg,pgd->pd", weights, known - means) / (weights.sum(1) + 2)[:, None]
         filled, errors = np.where(available, known, means + usual[:, None]), []
+        slope = np.diff(np.eye(GROUP_COUNT), axis=0)
+        smoother = np.linalg.inv(np.eye(GROUP_COUNT) + MODE_SMOOTHNESS * slope.T @ slope)
         for _ in range(ITERATIONS):
-            centre = filled.mean(0)
-            flat = (filled - centre).reshape(len(filled), -1)
+            centre = means + smoother @ (filled.mean(0) - means)
+            flat = (smoother @ (filled - centre)).reshape(len(filled), -1)
             loadings = np.linalg.eigh(flat @ flat.T)[1][:, ::-1][:, :MODES]
-            left = (flat - loadings @ (loadings.T @ flat)).reshape(filled.shape)
+            left = filled - centre - (loadings @ (loadings.T @ flat)).reshape(filled.shape)
             noise = np.average(np.mean(left**2, axis=2), weights=weights) + 1e-12
             modes = (loadings.T @ flat).reshape(-1, GROUP_COUNT, codes.shape[1]) / np.sqrt(len(flat))
             model = cls(centre, modes, np.asarray(noise))

@@ -31,3 +31,9 @@ def crease_zone(atlas: Atlas) -> np.ndarray:
     beside = np.maximum(ramp(np.abs(atlas.places[0]), 0.41, 0.33), atlas.region(regions.OVAL))
     nose = soft_region(atlas, [regions.NOSE], 0, 0.02)
     return painted_zone(atlas) * ramp(features, 0.7, 0) * outline * beside * (1 - 0.6 * nose)
+
+
+@cache
+def moustache_and_chin(atlas: Atlas) -> np.ndarray:
+    beard = atlas.region(regions.BEARD) * (1 - soft_region(atlas, [regions.LIPS], 0.02, 0.01))
+    return beard * (np.abs(atlas.places[0]) < 0.2) * (atlas.places[1] < 0.46)

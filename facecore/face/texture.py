@@ -12,7 +12,7 @@ from facecore.geometry.filters import blur, local_mean, log_levels, luminance, r
 from facecore.geometry.warp import look_up
 
 TEXTURE_FACE_PX = 160  # about what the photos with known ages hold
-GLASSES_ABOVE = 0.13  # of `glasses_score`
+
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,3 @@ def sharpness(rgb: np.ndarray, atlas: Atlas) -> float:
     levels, unit = log_levels(luminance(rgb)), atlas.face_px / TEXTURE_FACE_PX
     middle, edges = blur(levels, unit), atlas.region(*regions.EYES, regions.NOSTRILS, regions.LIPS)
     return float(np.sum(np.abs(levels - middle) * edges) / (np.sum(np.abs(middle - blur(levels, 3 * unit)) * edges) + 1e-6))
-
-
-def glasses_score(rgb: np.ndarray, atlas: Atlas) -> float:
-    """Return the strength of an edge that runs right across the bridge of the nose, in log brightness."""
-    x, y = atlas.places[0, 0], atlas.places[1, :, 0]
-    bridge = blur(log_levels(luminance(rgb)), 0.005 * atlas.face_px)[np.ix_(np.abs(y + 0.18) < 0.075, np.abs(x) < 0.055)]
-    step = max(1, round(0.012 * atlas.face_px))
-    return float(np.quantile(np.abs(bridge[step:] - bridge[:-step]).max(0), 0.3))

@@ -1,9 +1,9 @@
 """Build the appearance model, the mean trends and the aging patterns."""
 
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from facecore.aging.groups import group_of
@@ -12,11 +12,14 @@ from facecore.aging.trend import Trend, age_basis, look_of
 from facecore.appearance.model import SHAPE_MODES, TEXTURE_MODES, AppearanceModel, Subspace, texture_vector
 from facecore.bundle import Bundle
 from facecore.face.face import SEXES
-from facecore.face.texture import GLASSES_ABOVE
+from facecore.face.texture import TEXTURE_FACE_PX
+from facecore.geometry.atlas import atlas_of
 from facecore.geometry.mesh import Mesh
-from facecore.training.packing import split_files
+from facecore.training.packing import decoded, read_textures
+from facecore.training.whiskers import whiskers
 
 POPULATION = ["utkface", "fairface"]
+SHAVEN_QUANTILE = 0.85  # of the women's scores: a face that scores higher is taken to have a beard
 PCA_FACES_PER_GROUP = 450  # evens out the ages, so that the modes span aging and not just young adults
 
 
@@ -31,18 +34,16 @@ class Measured:
     female: np.ndarray
     skin: np.ndarray
     person: np.ndarray
+    whiskers: np.ndarray
 
     @classmethod
     def read(cls, work: Path, names: list[str], mesh: Mesh) -> "Measured":
-        sets = [dict(np.load(work / "textures" / f"{name}.npz")) for name in names]
-        bare = np.concatenate([columns["glasses"] for columns in sets]) < GLASSES_ABOVE
-        files = [file for columns in sets for file in split_files(columns, "rgb")]
-        textures = [texture_vector(np.asarray(cv2.imdecode(files[i], cv2.IMREAD_COLOR_RGB)), mesh) for i in np.flatnonzero(bare)]
-        rest = {
-            key: np.concatenate([columns[key] for columns in sets])[bare]
-            for key in ("shape", "manner", "age", "female", "skin", "person")
-        }
-        return cls(texture=np.array(textures), **rest | {"shape": rest["shape"].astype(np.float32)})
+        columns = read_textures(work, names)
+        bare = ~columns["glasses"]
+        atlas, faces = atlas_of(mesh, TEXTURE_FACE_PX), compress(zip(decoded(columns), columns["skin"], strict=True), bare)
+        textures, beards = zip(*((texture_vector(rgb, mesh), whiskers(rgb, skin, atlas)) for rgb, skin in faces), strict=True)
+        rest = {key: columns[key][bare] for key in ("manner", "age", "female", "skin", "person")}
+        return cls(columns["shape"][bare].astype(np.float32), np.array(textures), whiskers=np.array(beards), **rest)
 
     def codes(self, appearance: AppearanceModel) -> np.ndarray:
         return appearance.encode(self.shape, self.texture, self.manner.astype(np.float32))
@@ -65,7 +66,7 @@ def build_trends(work: Path, bundle: Bundle) -> None:
     faces = Measured.read(work, POPULATION, bundle.model("mesh", Mesh))
     codes = faces.codes(AppearanceModel.load(bundle))
     for sex in SEXES:
-        rows = faces.of_sex(sex)
+        rows = faces.of_sex(sex) & (faces.whiskers < np.quantile(faces.whiskers[faces.female], SHAVEN_QUANTILE))
         trend = Trend.fit(codes[rows], look_of(codes[rows], faces.skin[rows]), faces.age[rows])
         bundle.write_model(f"trends.{sex}", trend, POPULATION)
 

@@ -36,7 +36,7 @@ def _london(sex: str, groups: str, view: str = "neutral_front") -> Recipe:
 
 RECIPES = {
     "1-woman": _london("female", "white"),
-    "2-man": _london("male", "black"),
+    "2-man": _london("male", "black west_asian"),
     "3-smiling-woman": _london("female", "black east_asian west_asian east_asian/white", "smiling_front"),
     "4-young-man": _london("male", "white"),
     "5-child": Recipe("fgnet", lambda r: 5 <= r.age <= 9, 8, Window(1.7, 512, drop=-0.12)),

@@ -1,8 +1,11 @@
 """Many small pictures in one array file."""
 
 import io
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -19,3 +22,17 @@ def joined(key: str, files: list[bytes]) -> dict[str, Any]:
 
 def split_files(columns: dict[str, np.ndarray], key: str) -> list[np.ndarray]:
     return np.split(columns[key], columns[f"{key}_ends"][:-1])
+
+
+def decoded(columns: dict[str, np.ndarray], key: str = "rgb", flags: int = cv2.IMREAD_COLOR_RGB) -> Iterator[np.ndarray]:
+    return (np.asarray(cv2.imdecode(file, flags)) for file in split_files(columns, key))
+
+
+def read_textures(work: Path, names: list[str]) -> dict[str, np.ndarray]:
+    """Return the named sets of unwrapped faces as one, with who wears glasses."""
+    glasses = np.load(work / "textures" / "glasses.npz")
+    sets = [dict(np.load(work / "textures" / f"{name}.npz"), glasses=glasses[name]) for name in names]
+    columns = {key: np.concatenate([s[key] for s in sets]) for key in sets[0]}
+    for key in ("rgb_ends", "visible_ends"):
+        columns[key] = np.concatenate([np.diff(s[key], prepend=0) for s in sets]).cumsum()
+    return columns

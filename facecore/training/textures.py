@@ -13,15 +13,16 @@ from facecore.appearance.model import frontal_shape
 from facecore.bundle import Bundle, open_bundle
 from facecore.face.finder import describe
 from facecore.face.masks import CoarseMasks
-from facecore.face.texture import TEXTURE_FACE_PX, Texture, glasses_score, sharpness
+from facecore.face.texture import TEXTURE_FACE_PX, Texture, sharpness
 from facecore.geometry import regions
 from facecore.geometry.align import Placement
 from facecore.geometry.atlas import atlas_of
 from facecore.geometry.filters import resized
 from facecore.geometry.mesh import Mesh
 from facecore.photo import load_photo
+from facecore.training.glasses import edge_features, fit_glasses, wears_glasses
 from facecore.training.labels import Label, read_labels
-from facecore.training.packing import joined, webp
+from facecore.training.packing import decoded, joined, webp
 
 TEXTURE_SETS = ["utkface", "fairface", "officials", "london", "fgnet"]
 MOST_YAW, MOST_PITCH = 28, 25
@@ -49,6 +50,11 @@ def unwrap_sets(data: Path, work: Path, bundle: Bundle) -> None:
             columns = {key: [row[key] for row in rows] for key in rows[0]}
             files = joined("rgb", columns.pop("rgb")) | joined("visible", columns.pop("visible"))
             np.savez(result, **files, **columns)
+    sets = {name: dict(np.load(work / "textures" / f"{name}.npz")) for name in TEXTURE_SETS}
+    features = {name: np.array([edge_features(rgb) for rgb in decoded(columns)]) for name, columns in sets.items()}
+    classifier = fit_glasses(np.vstack(list(features.values())), np.concatenate([s["age"] for s in sets.values()]))
+    worn: dict[str, Any] = {name: wears_glasses(rows, classifier) for name, rows in features.items()}
+    np.savez(work / "textures" / "glasses.npz", classifier=classifier, **worn)
 
 
 def _unwrap(data: Path, label: Label, folder: Path) -> dict[str, Any] | None:
@@ -73,7 +79,6 @@ def _unwrap(data: Path, label: Label, folder: Path) -> dict[str, Any] | None:
         "female": label.record.sex == "female",
         "skin": texture.skin_colour(atlas),
         "sharpness": sharpness(texture.rgb, atlas),
-        "glasses": glasses_score(atlas.unwrap(photo, atlas.with_rim(label.mesh)), atlas),
         "photo": label.record.file,
         "person": label.record.person,
     }

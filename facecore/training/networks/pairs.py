@@ -15,17 +15,19 @@ from facecore.aging.trend import Trend
 from facecore.aging.zones import painted_zone, soft_region
 from facecore.appearance.model import SHAPE_MODES, AppearanceModel
 from facecore.bundle import Bundle
-from facecore.face.texture import GLASSES_ABOVE, TEXTURE_FACE_PX
+from facecore.face.texture import TEXTURE_FACE_PX
 from facecore.face.windows import OLDEST_AGE
 from facecore.geometry import regions
 from facecore.geometry.atlas import Atlas
 from facecore.geometry.filters import DARK_FLOOR
 from facecore.geometry.mesh import Mesh
 from facecore.training.networks.pool import chance, uniform
-from facecore.training.packing import split_files
+from facecore.training.packing import decoded, read_textures
+from facecore.training.whiskers import whiskers
 
 SETS = ["utkface", "fairface", "officials", "london"]
 HEIGHT, WIDTH = 208, 160
+GLASSES_ROWS = slice(17, 32)  # of the quarter-size mask
 AGE_TOLERANCE = 0.025  # in the square root of age / 100
 LIKENESS_WEIGHT = 1.5  # how much more a change costs on the features that a person is known by
 
@@ -41,28 +43,28 @@ class Batch:
 
 class Pairs:
     def __init__(self, work: Path, bundle: Bundle) -> None:
-        sets = [dict(np.load(work / "textures" / f"{name}.npz")) for name in SETS]
-        bare = np.flatnonzero(np.concatenate([s["glasses"] for s in sets]) < GLASSES_ABOVE)
+        columns = read_textures(work, SETS)
 
         def column(key: str) -> np.ndarray:
-            return np.concatenate([s[key] for s in sets])[bare].astype(np.float32)
+            return columns[key].astype(np.float32)
 
-        def pictures(key: str, flags: int) -> Tensor:
-            files = [file for s in sets for file in split_files(s, key)]
-            return torch.as_tensor(np.array([cv2.imdecode(files[i], flags) for i in bare]))
-
-        self.rgb, self.visible = pictures("rgb", cv2.IMREAD_COLOR_RGB), pictures("visible", cv2.IMREAD_GRAYSCALE)
+        atlas = Atlas(bundle.model("mesh", Mesh), TEXTURE_FACE_PX)
+        rgb = np.array(list(decoded(columns)))
+        visible = np.array(list(decoded(columns, "visible", cv2.IMREAD_GRAYSCALE)))
+        visible[columns["glasses"], GLASSES_ROWS] = 0
+        self.rgb, self.visible = torch.as_tensor(rgb), torch.as_tensor(visible)
+        beard = [whiskers(*face, atlas) for face in zip(rgb, columns["skin"], strict=True)]
         age, self.female = column("age"), torch.as_tensor(column("female"))
+        self.glasses = torch.as_tensor(columns["glasses"])
         self.years = torch.as_tensor(age).round().long()
         self.root_age = torch.as_tensor(conditions(age, age, age)[0])
-        # A face is shown beside one of like expression, tone and sharpness, so that only age tells them apart.
+        # A face is shown beside one of like expression, tone, beard and sharpness, so that only age tells them apart.
         manner, (red, green, blue) = column("manner"), np.log(column("skin") + DARK_FLOOR).T
-        traits = np.c_[manner[:, [0, 1, 4]], green, red - blue, column("sharpness")]
-        self.traits = torch.as_tensor((traits - traits.mean(0)) / traits.std(0) * [1, 1, 0.7, 1, 0.6, 1.2]).float()
+        traits = np.c_[manner[:, [0, 1, 4]], green, red - blue, column("sharpness"), beard]
+        self.traits = torch.as_tensor((traits - traits.mean(0)) / traits.std(0) * [1, 1, 0.7, 1, 0.6, 1.2, 1.2]).float()
         crowding = np.bincount(bands := (np.sqrt(age) * 1.5).astype(int))[bands]
         self.weight = torch.as_tensor(crowding**-0.4 * np.where(age < 3, 0.4, 1) * column("sharpness"))
 
-        atlas = Atlas(bundle.model("mesh", Mesh), TEXTURE_FACE_PX)
         self.zone = torch.as_tensor(painted_zone(atlas))
         features = soft_region(atlas, [*regions.BROWS, regions.NOSTRILS, regions.LIPS], 0.01, 0.01)
         self.likeness = torch.as_tensor(1 + LIKENESS_WEIGHT * features)
@@ -76,6 +78,7 @@ class Pairs:
         source, wanted = torch.multinomial(self.weight, count, True), uniform(0.13, 0.95, count)
         misfit = (
             ((self.root_age - wanted[:, None]) / AGE_TOLERANCE) ** 2 / 2
+            + 2 * (self.glasses & ~self.glasses[source, None])
             + 50 * (self.female != self.female[source, None])
             + torch.cdist(self.traits[source], self.traits) ** 2 / 2
         )
