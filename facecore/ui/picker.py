@@ -94,9 +94,8 @@ class FacePicker:
 
     def face(self, selection: Selection | None, age: Any, sex: str) -> Face | None:
         """Return the chosen face with the visitor's corrections, or None if there is none."""
-        if selection is None or not (faces := self._scenes.of(selection).faces):
-            return None
-        return faces[selection.chosen].replace(age=slider_value(age, self._age), sex=sex)
+        face = None if selection is None else self._scenes.of(selection).face
+        return None if face is None else face.replace(age=slider_value(age, self._age), sex=sex)
 
     def _on_arrival(
         self, arrival: str, shown: dict | None, said: str | None, old: Selection | None, request: gr.Request

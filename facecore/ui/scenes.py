@@ -4,6 +4,7 @@ A visitor's session holds only a Selection, which says how to make its Scene aga
 time, when the tab closes or others need the room, at the cost of reading the upload once more.
 """
 
+import copy
 import math
 import threading
 import uuid
@@ -18,7 +19,7 @@ from facecore.photo import Rgb, load_photo
 from facecore.ui.limits import KEEP_SECONDS, MEMORY_BYTES
 from facecore.ui.screen import fit_screen
 
-FACE_WORK_BYTES = 20 * 2**20  # allowed for what the engine caches inside a face
+FACE_WORK_BYTES = 40 * 2**20  # what the engine caches inside a face that it has aged
 EXPIRED = f"Your photo has been deleted, as all are after {KEEP_SECONDS // 60} minutes. Add it again."
 
 
@@ -39,6 +40,8 @@ class Scene:
     preview: Rgb
     faces: tuple[Face, ...]
     clicks_xy: tuple[tuple[float, float], ...] = ()
+    chosen: int | None = None
+    face: Face | None = None  # a working copy of the chosen face, so that a group holds cached work for one only
 
     @property
     def nbytes(self) -> int:
@@ -56,6 +59,11 @@ class Scene:
             if left <= x <= right and top <= y <= bottom
         }
         return min(hits, key=hits.__getitem__, default=None)
+
+    def choosing(self, index: int) -> "Scene":
+        if index == self.chosen or not self.faces:
+            return self
+        return replace(self, chosen=index, face=copy.deepcopy(self.faces[index], {id(self.photo): self.photo}))
 
     def nearest_face(self, x: float, y: float) -> int:
         return min(range(len(self.faces)), key=lambda index: math.dist(_centre(self.faces[index]), (x, y)))
@@ -88,6 +96,7 @@ class Scenes:
             scene = Scene(photo, fit_screen(photo), tuple(find_faces(photo)))
         for xy in selection.clicks_xy[len(scene.clicks_xy) :]:
             scene = scene.searched_at(xy)
+        scene = scene.choosing(selection.chosen)
         with self._lock:
             self._cache[key] = scene
         return scene

@@ -42,6 +42,9 @@ def fit_screen(picture: Rgb) -> Rgb:
     if zoom >= 1:
         return np.ascontiguousarray(picture)
     size = (max(1, round(width * zoom)), max(1, round(height * zoom)))
+    while min(picture.shape[:2]) > 1 and max(picture.shape[:2]) >= 2 * SCREEN_PX:  # exact halving is OpenCV's fast case
+        even = picture[: len(picture) // 2 * 2, : picture.shape[1] // 2 * 2]
+        picture = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
 
 

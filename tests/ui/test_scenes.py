@@ -40,6 +40,16 @@ def test_a_click_that_finds_a_known_face_does_not_add_it_twice(upload):
     assert scene.searched_at(xy).faces == scene.faces
 
 
+def test_a_group_keeps_cached_work_for_the_chosen_face_only(tmp_path, pair):
+    save_photo(pair, tmp_path / "pair.png")
+    scenes, first = Scenes(), Selection("a", tmp_path / "pair.png")
+    assert scenes.of(first).face.photo is scenes.of(first).photo
+    scenes.of(first).face.remember("work", lambda: "old")
+    assert scenes.of(first).face.remember("work", lambda: "new") == "old"
+    scenes.of(replace(first, chosen=1))
+    assert scenes.of(first).face.remember("work", lambda: "new") == "new"
+
+
 def test_a_deleted_upload_is_explained_without_its_path(upload):
     upload.unlink()
     with pytest.raises(FacecoreError, match=r"^Your photo has been deleted[^/]*$"):
