@@ -36,7 +36,9 @@ class Bundle:
         """Return a dataclass of arrays. Half precision is for storage only."""
         if name not in self._loaded:
             arrays = dict(np.load(io.BytesIO(self._read(f"{name}.npz"))))
-            self._loaded[name] = kind(**{k: a.astype(np.float32) if a.dtype.kind == "f" else a for k, a in arrays.items()})
+            self._loaded[name] = kind(
+                **{k: a.astype(np.float32) if a.dtype.kind == "f" else a for k, a in arrays.items()}
+            )
         return self._loaded[name]
 
     def run(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
@@ -44,12 +46,16 @@ class Bundle:
         if name not in self._loaded:
             self._loaded[name] = _session(self._read(f"{name}.onnx"))
         session = self._loaded[name]
-        feed = {slot.name: np.ascontiguousarray(x, np.float32) for slot, x in zip(session.get_inputs(), inputs, strict=True)}
+        feed = {
+            slot.name: np.ascontiguousarray(x, np.float32) for slot, x in zip(session.get_inputs(), inputs, strict=True)
+        }
         return session.run(None, feed)
 
     def write_model(self, name: str, model: "DataclassInstance", datasets: list[str], *, half: bool = True) -> None:
         arrays = {key: np.asarray(value) for key, value in dataclasses.asdict(model).items()}
-        stored: dict[str, Any] = {k: a.astype(np.float16) if half and a.dtype.kind == "f" else a for k, a in arrays.items()}
+        stored: dict[str, Any] = {
+            k: a.astype(np.float16) if half and a.dtype.kind == "f" else a for k, a in arrays.items()
+        }
         np.savez_compressed(buffer := io.BytesIO(), **stored)
         self.write(f"{name}.npz", buffer.getvalue(), datasets)
 

@@ -55,7 +55,9 @@ class Subspace:
 
         design = np.hstack([manners, kept]).astype(np.float32)
         effects = np.linalg.pinv(design)[: manners.shape[1]] @ vectors
-        pca = PCA(mode_count, svd_solver="randomized", random_state=0).fit(vectors - design[:, : len(effects)] @ effects)
+        pca = PCA(mode_count, svd_solver="randomized", random_state=0).fit(
+            vectors - design[:, : len(effects)] @ effects
+        )
         return cls(pca.mean_, pca.components_, effects, np.sqrt(pca.explained_variance_.sum()))
 
 

@@ -38,7 +38,9 @@ def face_at(faces: list[Face], points: np.ndarray) -> Face | None:
     """Return the face that these marked points lie on, if it was found."""
     low, high = points.min(0), points.max(0)
     centre, size = complex(*(low + high) / 2), (high - low).max()
-    return next((f for f in faces if abs(f.frame.origin - centre) < 0.35 * size and 0.6 < f.frame.scale / size < 1.8), None)
+    return next(
+        (f for f in faces if abs(f.frame.origin - centre) < 0.35 * size and 0.6 < f.frame.scale / size < 1.8), None
+    )
 
 
 def central_face(data: Path, record: Record) -> Face | None:
@@ -52,7 +54,10 @@ def _percent(name: str, hits: list[bool], least: float | None = None, most: floa
 
 def fgnet(bench: Bench) -> Iterator[Figure]:
     records = datasets.fgnet(bench.data)
-    faces = [face_at(find_faces(bench.data / r.file), datasets.manual_points(bench.data, r)) for r in _each(records, "FG-NET")]
+    faces = [
+        face_at(find_faces(bench.data / r.file), datasets.manual_points(bench.data, r))
+        for r in _each(records, "FG-NET")
+    ]
     yield _percent("FG-NET faces found", [face is not None for face in faces], 99)
     errors = [abs(face.age - record.age) for face, record in zip(faces, records, strict=True) if face]
     yield Figure("FG-NET mean age error, years", float(np.mean(errors)), len(errors), most=5)
@@ -87,14 +92,18 @@ def helen(bench: Bench) -> Iterator[Figure]:
         small.append(_found_when_small(photo, marked))
         if face:
             span = np.linalg.norm(marked[36] - marked[45])
-            to_human.append(np.linalg.norm(face.landmarks[MESH_POINTS, :2] - marked[HUMAN_POINTS], axis=1).mean() / span)
+            to_human.append(
+                np.linalg.norm(face.landmarks[MESH_POINTS, :2] - marked[HUMAN_POINTS], axis=1).mean() / span
+            )
             meshes = [m for m in taught.get(record.file, []) if face_at([face], m)]
             to_teacher += [np.linalg.norm(face.landmarks[:, :2] - m, axis=1).mean() / span for m in meshes[:1]]
     yield _percent("HELEN marked faces found", found, 99)
     yield _percent("HELEN marked faces found, photo on its side", sideways)
     yield _percent("HELEN marked faces found, at 5% of the longer side", small)
     yield Figure("HELEN mean error to the teacher, % of eye span", 100 * np.mean(to_teacher), len(to_teacher), most=1.6)
-    yield Figure("HELEN mean error to ten human points, % of eye span", 100 * np.mean(to_human), len(to_human), most=3.1)
+    yield Figure(
+        "HELEN mean error to ten human points, % of eye span", 100 * np.mean(to_human), len(to_human), most=3.1
+    )
 
 
 def _found_when_small(photo: np.ndarray, marked: np.ndarray) -> bool:
@@ -107,7 +116,9 @@ def _found_when_small(photo: np.ndarray, marked: np.ndarray) -> bool:
 
 def scenes(bench: Bench) -> Iterator[Figure]:
     records = _each(datasets.faceless_scenes(bench.data, "test"), "scenes")
-    yield _percent("Faceless scenes with a false face", [bool(find_faces(bench.data / r.file)) for r in records], most=2)
+    yield _percent(
+        "Faceless scenes with a false face", [bool(find_faces(bench.data / r.file)) for r in records], most=2
+    )
 
 
 def sex(bench: Bench) -> Iterator[Figure]:
@@ -126,7 +137,9 @@ def masks(bench: Bench) -> Iterator[Figure]:
         if face := central_face(bench.data, record):
             coarse = CoarseMasks.of(face.photo, face.frame, default_bundle())
             found = coarse.refined(face.photo, Frame(0, 1), face.frame.scale)
-            features = regions.region_mask(face.landmarks, [*regions.EYES, *regions.BROWS, regions.LIPS], face.photo.shape)
+            features = regions.region_mask(
+                face.landmarks, [*regions.EYES, *regions.BROWS, regions.LIPS], face.photo.shape
+            )
             ours = {"hair": found.hair, "skin": found.face_skin * (1 - features)}
         for name, wanted in (("hair", CELEBA_HAIR), ("skin", CELEBA_SKIN)):
             truth, guess = np.isin(classes, wanted), resized(ours[name], classes.shape) > 0.5

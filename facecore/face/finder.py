@@ -84,7 +84,9 @@ def _verify(rgb: np.ndarray, proposals: list[Proposal], known: list[Meshed], bun
         if meshed.odds < 0 and proposal.score > 0.5:  # a sure proposal may have its roll wrong
             turned = (fit_mesh(rgb, proposal.frame @ Frame(0, turn), bundle) for turn in (1j, -1, -1j))
             meshed = max(turned, key=lambda m: m.odds)
-        if meshed.odds > max(needed, 0) and not any(same_face(meshed.placement.frame, f.placement.frame) for f in found):
+        if meshed.odds > max(needed, 0) and not any(
+            same_face(meshed.placement.frame, f.placement.frame) for f in found
+        ):
             found.append(meshed)
     return found
 

@@ -14,7 +14,6 @@ from facecore.geometry.warp import look_up
 TEXTURE_FACE_PX = 160  # about what the photos with known ages hold
 
 
-
 @dataclass(frozen=True)
 class Texture:
     rgb: np.ndarray  # where the face is hidden, the colour of the skin nearby
@@ -41,4 +40,6 @@ def sharpness(rgb: np.ndarray, atlas: Atlas) -> float:
     """Return fine contrast over coarse contrast at the eyes, nostrils and lips, whose edges are crisp at any age."""
     levels, unit = log_levels(luminance(rgb)), atlas.face_px / TEXTURE_FACE_PX
     middle, edges = blur(levels, unit), atlas.region(*regions.EYES, regions.NOSTRILS, regions.LIPS)
-    return float(np.sum(np.abs(levels - middle) * edges) / (np.sum(np.abs(middle - blur(levels, 3 * unit)) * edges) + 1e-6))
+    return float(
+        np.sum(np.abs(levels - middle) * edges) / (np.sum(np.abs(middle - blur(levels, 3 * unit)) * edges) + 1e-6)
+    )

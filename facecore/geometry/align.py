@@ -82,7 +82,9 @@ def resample(
             (left, top), (right, bottom) = low, low + cells * step
             picture = cv2.resize(picture[top:bottom, left:right], cells, interpolation=cv2.INTER_AREA)
             frame = Frame(complex(*(low + (step - 1) / 2)), step).inverse() @ frame
-    return cv2.warpAffine(picture, frame.matrix, size_wh, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border)
+    return cv2.warpAffine(
+        picture, frame.matrix, size_wh, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border
+    )
 
 
 def fit_rotation(model: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, float]:

@@ -45,7 +45,12 @@ class Raster:
         return look_up(picture, self.interpolate(points[:, :2]))
 
 
-def look_up(picture: np.ndarray, places_xy: np.ndarray, interpolation: int = cv2.INTER_LINEAR, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
+def look_up(
+    picture: np.ndarray,
+    places_xy: np.ndarray,
+    interpolation: int = cv2.INTER_LINEAR,
+    border: int = cv2.BORDER_REPLICATE,
+) -> np.ndarray:
     return cv2.remap(picture, places_xy, None, interpolation, borderMode=border)  # type: ignore[call-overload]
 
 

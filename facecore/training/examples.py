@@ -58,7 +58,11 @@ def build_examples(data: Path, work: Path, bundle: Bundle) -> None:
     pictures = {}
     for name, recipe in RECIPES.items():
         labels = [label for label in read_labels(data, work, recipe.source) if recipe.wanted(label.record)]
-        sitters = {label.record.person or label.record.file: s for label in labels if (s := _sitter(data, label, recipe, bundle))}
+        sitters = {
+            label.record.person or label.record.file: s
+            for label in labels
+            if (s := _sitter(data, label, recipe, bundle))
+        }
         pictures[name] = composite(_most_alike(list(sitters.values()), recipe.people))
     pictures["7-two-people"] = np.hstack([pictures[name][:, 96:-96] for name in GROUP])
     for name, picture in pictures.items():
@@ -99,8 +103,12 @@ def composite(sitters: list[Sitter]) -> np.ndarray:
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     for _ in range(3):
         average = luminance(np.mean(warped, axis=0).astype(np.uint8))
-        flows = np.array([blur(flow.calc(average, luminance(rgb), np.zeros((side, side, 2), np.float32)), 5) for rgb in warped])
+        flows = np.array(
+            [blur(flow.calc(average, luminance(rgb), np.zeros((side, side, 2), np.float32)), 5) for rgb in warped]
+        )
         places = pixel_places((side, side)) + flows - flows.mean(0)
         warped = [look_up(rgb, place, cv2.INTER_CUBIC) for rgb, place in zip(warped, places, strict=True)]
     average = np.mean(warped, axis=0, dtype=np.float32)
-    return np.clip(average + 0.7 * (average - blur(average, 1.5)), 0, 255).astype(np.uint8)  # averaging dulls fine detail
+    return np.clip(average + 0.7 * (average - blur(average, 1.5)), 0, 255).astype(
+        np.uint8
+    )  # averaging dulls fine detail

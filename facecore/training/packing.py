@@ -24,7 +24,9 @@ def split_files(columns: dict[str, np.ndarray], key: str) -> list[np.ndarray]:
     return np.split(columns[key], columns[f"{key}_ends"][:-1])
 
 
-def decoded(columns: dict[str, np.ndarray], key: str = "rgb", flags: int = cv2.IMREAD_COLOR_RGB) -> Iterator[np.ndarray]:
+def decoded(
+    columns: dict[str, np.ndarray], key: str = "rgb", flags: int = cv2.IMREAD_COLOR_RGB
+) -> Iterator[np.ndarray]:
     return (np.asarray(cv2.imdecode(file, flags)) for file in split_files(columns, key))
 
 

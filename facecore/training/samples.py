@@ -107,5 +107,7 @@ def _pack_scenes(data: Path, work: Path) -> None:
     lures = []
     for label in read_labels(data, work, "scenes"):
         index, zoom = place_of[label.record.file]
-        lures.append((index, *(label.box_xywh[:2] + label.box_xywh[2:] / 2) * zoom, label.box_xywh[3] * zoom, label.score))
+        lures.append(
+            (index, *(label.box_xywh[:2] + label.box_xywh[2:] / 2) * zoom, label.box_xywh[3] * zoom, label.score)
+        )
     np.savez_compressed(work / "samples" / "scenes.npz", lures=np.array(lures), **joined("pictures", pictures))

@@ -25,7 +25,9 @@ FIVE_POINTS = [[33, 133], [362, 263], [1, 1], [61, 61], [291, 291]]
 class Teachers:
     def __init__(self, models: Path) -> None:
         self.yunet = cv2.FaceDetectorYN.create(str(models / "face_detection_yunet_2023mar.onnx"), "", (320, 320))
-        self.mesher = mp.solutions.face_mesh.FaceMesh(static_image_mode=True, refine_landmarks=True, min_detection_confidence=0.3)
+        self.mesher = mp.solutions.face_mesh.FaceMesh(
+            static_image_mode=True, refine_landmarks=True, min_detection_confidence=0.3
+        )
         self.person = mp.solutions.selfie_segmentation.SelfieSegmentation(model_selection=0)
         options = mp.tasks.vision.ImageSegmenterOptions(mp.tasks.BaseOptions(str(models / "hair_segmenter.tflite")))
         self.hair = mp.tasks.vision.ImageSegmenter.create_from_options(options)
