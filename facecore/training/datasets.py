@@ -168,4 +168,5 @@ SOURCES = {
     "scenes": Source(faceless_scenes, 400, most_faces=12),
     "fgnet": Source(fgnet, 112),
     "helen_test": Source(lambda data: helen(data, "test"), 400, most_faces=6),
+    "pointing04_test": Source(lambda data: pointing04(data, "test"), 192),
 }
