@@ -9,6 +9,7 @@ import numpy as np
 from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.face.masks import CoarseMasks, Masks
+from facecore.face.own_head import own_head
 from facecore.face.texture import TEXTURE_FACE_PX, Texture
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, as_complex
@@ -51,7 +52,7 @@ class Head:
     def __init__(self, face: Face, bundle: Bundle) -> None:
         self.mesh = bundle.model("mesh", Mesh)
         self.atlas = atlas_of(self.mesh, TEXTURE_FACE_PX)
-        coarse = _own_head(CoarseMasks.of(face.photo, face.frame, bundle), face)
+        coarse = own_head(face, bundle)
         points = self.atlas.with_rim(face.landmarks)[:, :3]
         occupied = coarse.frame.outward(np.argwhere(coarse.chances.sum(2) > 0.3)[:, ::-1])
         self.box = Box.around(np.vstack([occupied, face.landmarks[:, :2]]), MARGIN * face.frame.scale, face.photo.shape)
@@ -118,21 +119,3 @@ def shrunk(picture: np.ndarray, step: float) -> np.ndarray:
     while picture.shape[0] >= 2 * shape_hw[0] and picture.shape[1] >= 2 * shape_hw[1]:
         picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
     return cv2.resize(picture, shape_hw[::-1])
-
-
-def _own_head(masks: CoarseMasks, face: Face) -> CoarseMasks:
-    """Drop the hair and skin that do not join this face, or that lie nearer to another."""
-    places = as_complex(masks.frame.outward(pixel_places(masks.chances.shape)))
-
-    def distance(frame: Frame) -> np.ndarray:
-        upright = (places - frame.origin) / frame.axis
-        return np.hypot(upright.real, 0.75 * (upright.imag + 0.1))
-
-    own = np.ones(places.shape, np.float32)
-    for neighbour in face.neighbours:
-        own *= ramp(distance(neighbour) - distance(face.frame), -0.08, 0.12)
-    chances = times(masks.chances, own)
-    face_area = regions.region_mask(masks.frame.inward(face.landmarks), [regions.OVAL], places.shape) > 0.5
-    parts = cv2.connectedComponents(((chances.sum(2) > 0.15) | face_area).view(np.uint8))[1]
-    joined = np.isin(parts, np.unique(parts[face_area])).astype(np.float32)
-    return CoarseMasks(times(chances, grown(joined, 1)), masks.frame)

@@ -26,7 +26,7 @@ class Atlas:
         self.frame = Frame(complex(LEFT, TOP) + (0.5 + 0.5j) / face_px, 1 / face_px)  # pixels to face heights
         self.rim = _rim(mesh.mean_shape[regions.OVAL])
         self.points = self.frame.inward(np.vstack([mesh.mean_shape, self.rim]))[:, :2]
-        patches = [_between(regions.OVAL, range(regions.POINT_COUNT, len(self.points)))]
+        patches = [band_between(regions.OVAL, range(regions.POINT_COUNT, len(self.points)))]
         patches += [_across(outline) for outline in (*regions.EYES, regions.MOUTH)]
         self.triangles = np.vstack([clockwise(self.points, np.vstack(patches)), mesh.triangles])
 
@@ -77,7 +77,7 @@ def _rim(oval: np.ndarray) -> np.ndarray:
     return np.c_[rim_x, rim_y, np.interp(rim_y, list(RIM_DEPTHS), list(RIM_DEPTHS.values()))]
 
 
-def _between(inner: Sequence[int], outer: Iterable[int]) -> np.ndarray:
+def band_between(inner: Sequence[int], outer: Iterable[int]) -> np.ndarray:
     """Triangulate the band between two closed outlines."""
     a, b = np.array(inner), np.array(list(outer))
     return np.vstack([np.c_[a, b, np.roll(b, -1)], np.c_[a, np.roll(b, -1), np.roll(a, -1)]])
