@@ -35,10 +35,12 @@ class Bundle:
     def model(self, name: str, kind: type[Model]) -> Model:
         """Return a dataclass of arrays. Half precision is for storage only."""
         if name not in self._loaded:
-            arrays = dict(np.load(io.BytesIO(self._read(f"{name}.npz"))))
-            self._loaded[name] = kind(
-                **{k: a.astype(np.float32) if a.dtype.kind == "f" else a for k, a in arrays.items()}
-            )
+            content = io.BytesIO(self._read(f"{name}.npz"))
+            try:
+                arrays = {k: a.astype(np.float32) if a.dtype.kind == "f" else a for k, a in np.load(content).items()}
+                self._loaded[name] = kind(**arrays)
+            except (ValueError, TypeError) as error:  # a pickle, or other arrays than the model's
+                raise FacecoreError(f"The bundle's {name}.npz cannot be read by this version of facecore.") from error
         return self._loaded[name]
 
     def run(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
@@ -77,12 +79,11 @@ class Bundle:
     def _manifest(self) -> dict[str, Any]:
         try:
             manifest = json.loads((self.folder / MANIFEST).read_bytes())
-            version, files = manifest["format_version"], manifest["files"]
-        except (OSError, ValueError, KeyError, TypeError) as error:
+            if (version := manifest["format_version"]) == FORMAT_VERSION:
+                return {file: {**entry, "sha256": entry["sha256"]} for file, entry in manifest["files"].items()}
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise FacecoreError(f"{self.folder} is not a facecore bundle: it has no readable {MANIFEST}.") from error
-        if version != FORMAT_VERSION:
-            raise FacecoreError(f"The bundle has format version {version}; this facecore reads {FORMAT_VERSION}.")
-        return files
+        raise FacecoreError(f"The bundle has format version {version}; this facecore reads {FORMAT_VERSION}.")
 
     def _read(self, file: str) -> bytes:
         entry = self._manifest().get(file)

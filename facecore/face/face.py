@@ -18,7 +18,7 @@ AGE_RANGE = (0, OLDEST_AGE)
 
 
 def checked_number(name: str, value: object, limits: tuple[float, float]) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not limits[0] <= float(value) <= limits[1]:
+    if isinstance(value, bool) or not isinstance(value, Real) or value < limits[0] or not value <= limits[1]:
         raise FacecoreError(f"The {name} must be a number from {limits[0]:g} to {limits[1]:g}, not {value!r}.")
     return float(value)
 

@@ -60,6 +60,8 @@ def find_face_at(photo: PhotoSource, xy: tuple[float, float]) -> Face:
     """Return the face at a point, looking closer and accepting weaker evidence than `find_faces` does."""
     rgb, bundle = load_photo(photo), default_bundle()
     height, width = rgb.shape[:2]
+    if not isinstance(xy, Sequence | np.ndarray) or len(xy) != 2:
+        raise FacecoreError(f"The point must be a pair of numbers, x and y, not {xy!r}.")
     point = complex(checked_number("point's x", xy[0], (0, width)), checked_number("point's y", xy[1], (0, height)))
     frames = []
     for size in np.geomspace(2 * LEAST_FACE_PX, max(height, width, 3 * LEAST_FACE_PX), 10):

@@ -68,7 +68,7 @@ def _run_shard(models: Path, job: dict[str, object], result: Path) -> None:
 
 def read_labels(data: Path, work: Path, name: str) -> Iterator[Label]:
     records = {record.file: record for record in SOURCES[name].read(data)}
-    for shard in sorted((work / "labels").glob(f"{name}-*.npz")):
+    for shard in _shards(work, name):
         column = dict(np.load(shard))
         for i, (row, mesh) in enumerate(zip(column["row"], column["mesh"], strict=True)):
             yield Label(
@@ -85,4 +85,10 @@ def read_labels(data: Path, work: Path, name: str) -> Iterator[Label]:
 
 def mesh_edges(work: Path) -> np.ndarray:
     """Return the pairs of points that MediaPipe's tessellation joins."""
-    return np.load(next((work / "labels").glob("*-000000.npz")))["edges"]
+    return np.load(_shards(work, "faker")[0])["edges"]
+
+
+def _shards(work: Path, name: str) -> list[Path]:
+    if shards := sorted((work / "labels").glob(f"{name}-*.npz")):
+        return shards
+    raise FacecoreError(f"{work} has no labels for {name}. Run `facecore train` with `--step labels` first.")

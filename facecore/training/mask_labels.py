@@ -7,6 +7,7 @@ from facecore.face.windows import BODY_SKIN, FACE_SKIN, HAIR, OTHER
 from facecore.geometry import regions
 from facecore.geometry.align import Frame
 from facecore.geometry.regions import region_mask
+from facecore.geometry.warp import pixel_places
 
 UNKNOWN = 255
 SKIN_WITHIN, NOT_SKIN_BEYOND = 2.6, 4.2  # deviations from the face's own colour; between them nothing is taught
@@ -17,14 +18,14 @@ GREY_BELOW = 0.06  # log red/green; in a grey photo, colour cannot tell a neck f
 def mask_classes(rgb: np.ndarray, mesh: np.ndarray, frame: Frame, masks: np.ndarray) -> np.ndarray:
     """Return a class per pixel. No teacher knows skin, so it is found by the colour of the cheeks and nose."""
     hair, person = cv2.split(cv2.resize(masks, rgb.shape[1::-1]).astype(np.float32) / 255)
-    x, y = frame.inward(np.dstack(np.mgrid[: rgb.shape[0], : rgb.shape[1]][::-1])).transpose(2, 0, 1)
+    x, y = frame.inward(pixel_places(rgb.shape)).transpose(2, 0, 1)
     upright = frame.inward(mesh)
 
     def inside(*outlines: list[int]) -> np.ndarray:
         return region_mask(mesh, outlines, rgb.shape) > 0.5
 
-    face = np.zeros(rgb.shape[:2], np.uint8)
-    face = cv2.fillConvexPoly(face, cv2.convexHull(np.rint(mesh[:, :2]).astype(np.int32)), 1) > 0
+    hull = cv2.convexHull(np.rint(mesh[:, :2]).astype(np.int32))
+    face = cv2.fillConvexPoly(np.zeros(rgb.shape[:2], np.uint8), hull, 1) > 0
     features = cv2.dilate(inside(*regions.EYES, *regions.BROWS, regions.LIPS).view(np.uint8), np.ones((3, 3))) > 0
     sample = face & ~features & (hair < 0.3) & (y < upright[regions.CHIN, 1] - 0.2)
     if sample.sum() < 50:

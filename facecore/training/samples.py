@@ -92,8 +92,11 @@ def _pack_faces(data: Path, work: Path, name: str, mesh: Mesh) -> None:
     mean = shapes.mean(0)
     modes = np.linalg.eigh(np.cov(shapes.T))[1][:, -SHAPE_MODES:].T.astype(np.float16)
     weights = ((shapes - mean) @ modes.T).astype(np.float16)
-    arrays = joined("pictures", columns.pop("pictures")) | joined("masks", columns.pop("masks")) | columns
-    np.savez_compressed(work / "samples" / name, shape_mean=mean, shape_modes=modes, shape_weights=weights, **arrays)
+    arrays = joined("pictures", columns.pop("pictures")) | joined("masks", columns.pop("masks"))
+    arrays.update(columns, shape_mean=mean, shape_modes=modes, shape_weights=weights)
+    partial = work / "samples" / f"partial-{name}.npz"  # a run stopped here must not leave a file that looks done
+    np.savez_compressed(partial, **arrays)
+    partial.replace(work / "samples" / f"{name}.npz")
 
 
 def _pack_scenes(data: Path, work: Path) -> None:

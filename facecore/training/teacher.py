@@ -39,9 +39,10 @@ class Teachers:
         padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
         self.yunet.setScoreThreshold(least_score)
         self.yunet.setInputSize((padded.shape[1], padded.shape[0]))
-        rows = self.yunet.detect(padded)[1]
-        if rows is None:
+        found = self.yunet.detect(padded)[1]
+        if found is None:
             return np.zeros((0, 15), np.float32)
+        rows = np.asarray(found, np.float32)
         rows[:, [0, 1, *range(4, 14)]] -= margin
         rows[:, :14] /= scale
         return rows
