@@ -14,7 +14,7 @@ from facecore.face.texture import TEXTURE_FACE_PX, Texture
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, as_complex
 from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
-from facecore.geometry.filters import blur, grown, log_levels, luminance, ramp, resized, times
+from facecore.geometry.filters import blur, grown, log_levels, luminance, ramp, resized
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import Raster, look_up, pixel_places
 
