@@ -1,6 +1,6 @@
-"""Make the example portraits. Each averages several people, so that it shows nobody."""
+"""The example portraits. Each face averages several people, so that it shows nobody."""
 
-from collections.abc import Callable
+import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,107 +8,89 @@ import cv2
 import numpy as np
 
 from facecore.bundle import Bundle
-from facecore.face.finder import describe
+from facecore.errors import FacecoreError
 from facecore.face.masks import CoarseMasks
-from facecore.geometry.align import Frame, Window
-from facecore.geometry.filters import blur, luminance, resized
-from facecore.geometry.mesh import clockwise
-from facecore.geometry.warp import Raster, look_up, pixel_places
+from facecore.geometry import regions
+from facecore.geometry.align import Placement, Window
+from facecore.geometry.filters import luminance
+from facecore.geometry.mesh import Mesh
 from facecore.photo import load_photo, save_photo
-from facecore.training.datasets import Record
-from facecore.training.labels import Label, read_labels
+from facecore.training.composite import Sitter, portrait
+from facecore.training.labels import read_labels
 
-PORTRAIT = Window(2.2, 768, drop=-0.02)
-MOST_TURN = 12  # degrees
+PORTRAIT = Window(2.1, 768, drop=-0.02)
+STUDIO_SKIN_RGB, STUDIO_BLACK = np.array([208, 160, 138]), np.array([44, 33, 30])
+GROUP = "3-smiling-woman", "2-man"
+GROUP_CROP = np.s_[:652, 80:-80]  # ends above the place where the shoulders would meet
 
 
 @dataclass(frozen=True)
 class Recipe:
-    source: str
-    wanted: Callable[[Record], bool]
-    people: int = 4
+    """Sitters are named by how their files begin. Theirs are heads with like hair, which average without ghosts."""
+
+    folder: str
+    sitters: str
+    body: str | None  # the London sitter who lends a neck and shirt; a child gets no adult's body
     window: Window = PORTRAIT
-
-
-def _london(sex: str, groups: str, view: str = "neutral_front") -> Recipe:
-    return Recipe("london", lambda r: r.sex == sex and r.group in groups.split() and view in r.file)
+    saturation: float = 1.0
 
 
 RECIPES = {
-    "1-woman": _london("female", "white"),
-    "2-man": _london("male", "black west_asian"),
-    "3-smiling-woman": _london("female", "black east_asian west_asian east_asian/white", "smiling_front"),
-    "4-young-man": _london("male", "white"),
-    "5-child": Recipe("fgnet", lambda r: 5 <= r.age <= 9, 8, Window(1.7, 512, drop=-0.12)),
-    "6-older-woman": Recipe("sfhq_elderly", lambda r: True, 4, Window(1.8, 576, drop=-0.05)),
+    "1-woman": Recipe("london/neutral_front", "009 011 083 107", "009"),
+    "2-man": Recipe("london/neutral_front", "037 043 061 137", "137"),
+    "3-smiling-woman": Recipe("london/smiling_front", "087 099 127 135", "009"),
+    "4-young-man": Recipe("london/neutral_front", "031 063 117 141", "141"),
+    "5-child": Recipe(
+        "fgnet/images", "010A06 031A07 042A10 046A08 058A05 066A07 080A06 081A08", None, Window(1.9, 512, drop=-0.2)
+    ),
+    "6-older-woman": Recipe("faker/female", "15. 33. 93. 96.", "107", Window(2.1, 576, drop=-0.02), 0.72),
 }
-GROUP = "3-smiling-woman", "2-man"
-
-
-@dataclass(frozen=True)
-class Sitter:
-    rgb: np.ndarray
-    points: np.ndarray
-    outline: np.ndarray  # masks and colour, to find heads that average without ghosts
 
 
 def build_examples(data: Path, work: Path, bundle: Bundle) -> None:
+    """Write the portraits to a folder beside the bundle."""
     folder = bundle.folder.parent / "examples"
     folder.mkdir(exist_ok=True)
-    pictures = {}
+    meshes = {
+        label.record.file: label.mesh
+        for source in ("london", "fgnet", "faker")
+        for label in read_labels(data, work, source)
+        if label.mesh is not None
+    }
+
+    def seat(start: str, window: Window) -> Sitter:
+        file = next((file for file in meshes if file.startswith(start)), None)
+        if file is None:
+            raise FacecoreError(f"The examples need {start}*, which is missing from {data} or has no mesh.")
+        sitter = _seated(load_photo(data / file), meshes[file], window, bundle)
+        return _in_studio_light(sitter) if file.startswith("fgnet") else sitter
+
+    pictures: dict[str, np.ndarray] = {}
     for name, recipe in RECIPES.items():
-        labels = [label for label in read_labels(data, work, recipe.source) if recipe.wanted(label.record)]
-        sitters = {
-            label.record.person or label.record.file: s
-            for label in labels
-            if (s := _sitter(data, label, recipe, bundle))
-        }
-        pictures[name] = composite(_most_alike(list(sitters.values()), recipe.people))
-    pictures["7-two-people"] = np.hstack([pictures[name][:, 96:-96] for name in GROUP])
+        sitters = [seat(f"{recipe.folder}/{start}", recipe.window) for start in recipe.sitters.split()]
+        body = seat(f"london/neutral_front/{recipe.body}", recipe.window) if recipe.body else None
+        picture = portrait(sitters, recipe.window, body)
+        grey = np.dstack([luminance(picture)] * 3)
+        pictures[name] = cv2.addWeighted(picture, recipe.saturation, grey, 1 - recipe.saturation, 0)
+    pictures["7-two-people"] = np.hstack([pictures[name][GROUP_CROP] for name in GROUP])
     for name, picture in pictures.items():
         save_photo(picture, folder / f"{name}.jpg")
 
 
-def _sitter(data: Path, label: Label, recipe: Recipe, bundle: Bundle) -> Sitter | None:
-    if label.mesh is None:
-        return None
-    face = describe(load_photo(data / label.record.file), label.mesh, bundle)
-    view, rgb = face.frame @ recipe.window.frame, recipe.window.crop(face.photo, face.frame, cv2.BORDER_REPLICATE)
-    is_grey = np.ptp(rgb, axis=2).mean() < 12 and recipe.source != "london"
-    if abs(face.yaw) > MOST_TURN or is_grey or (recipe.source == "sfhq_elderly" and face.sex == "male"):
-        return None
-    masks = CoarseMasks.of(face.photo, face.frame, bundle).seen_through(view @ Frame(0, len(rgb) / 48), (48, 48))
-    return Sitter(rgb, view.inward(face.landmarks)[:, :2], np.dstack([masks, resized(rgb, (48, 48)) / 160]).ravel())
+def _seated(photo: np.ndarray, landmarks: np.ndarray, window: Window, bundle: Bundle) -> Sitter:
+    frame = Placement.of(landmarks, bundle.model("mesh", Mesh).mean_shape).frame
+    view, rgb = frame @ window.frame, window.crop(photo, frame, cv2.BORDER_REPLICATE)
+    masks = CoarseMasks.of(photo, frame, bundle).refined(rgb, view, window.side_px / window.side)
+    skin = np.minimum(masks.face_skin + masks.body_skin, 1)
+    return Sitter(rgb.astype(np.float32), view.inward(landmarks)[:, :2], skin, masks.hair)
 
 
-def _most_alike(sitters: list[Sitter], count: int) -> list[Sitter]:
-    if len(sitters) < count:
-        raise ValueError(f"A composite needs {count} people, and only {len(sitters)} fit its recipe.")
-    outlines = np.array([sitter.outline for sitter in sitters])
-    distances = np.array([np.sum((outlines - outline) ** 2, axis=1) for outline in outlines])
-    centre = np.sort(distances, axis=1)[:, :count].sum(1).argmin()
-    return [sitters[i] for i in np.argsort(distances[centre])[:count]]
-
-
-def composite(sitters: list[Sitter]) -> np.ndarray:
-    """Warp everyone to their mean shape, line up hair and ears by optical flow, and average with equal weights."""
-    from scipy.spatial import Delaunay
-
-    side = len(sitters[0].rgb)
-    border = [(x, y) for x in (-1, side / 2, side) for y in (-1, side / 2, side) if (x, y) != (side / 2,) * 2]
-    shapes = [np.vstack([sitter.points, border]) for sitter in sitters]
-    mean = np.mean(shapes, axis=0)
-    raster = Raster.of(mean, clockwise(mean, Delaunay(mean).simplices), (side, side))
-    warped = [raster.warp(sitter.rgb, shape) for sitter, shape in zip(sitters, shapes, strict=True)]
-    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    for _ in range(3):
-        average = luminance(np.mean(warped, axis=0).astype(np.uint8))
-        flows = np.array(
-            [blur(flow.calc(average, luminance(rgb), np.zeros((side, side, 2), np.float32)), 5) for rgb in warped]
-        )
-        places = pixel_places((side, side)) + flows - flows.mean(0)
-        warped = [look_up(rgb, place, cv2.INTER_CUBIC) for rgb, place in zip(warped, places, strict=True)]
-    average = np.mean(warped, axis=0, dtype=np.float32)
-    return np.clip(average + 0.7 * (average - blur(average, 1.5)), 0, 255).astype(
-        np.uint8
-    )  # averaging dulls fine detail
+def _in_studio_light(sitter: Sitter) -> Sitter:
+    """Undo a snapshot's cast and haze: the darkest of the face becomes black, and the cheeks the studio's fair skin."""
+    cheeks, face = (
+        sitter.rgb[regions.region_mask(sitter.points, outlines, sitter.rgb.shape) > 0.5]
+        for outlines in (regions.CHEEKS, [regions.OVAL])
+    )
+    black, skin = np.percentile(face, 0.3, axis=0), np.median(cheeks, axis=0)
+    rgb = STUDIO_BLACK + (sitter.rgb - black) * (STUDIO_SKIN_RGB - STUDIO_BLACK) / np.maximum(skin - black, 1)
+    return dataclasses.replace(sitter, rgb=rgb.clip(0, 255).astype(np.float32))
