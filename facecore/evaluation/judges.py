@@ -28,6 +28,7 @@ class Judges:
     def __init__(self, folder: Path) -> None:
         if missing := [file for file in FILES if not (folder / file).is_file()]:
             raise FacecoreError(f"{folder} lacks {', '.join(missing)}. docs/training.md says where each comes from.")
+        self.folder = folder
         self._detector = cv2.FaceDetectorYN.create(str(folder / FILES[0]), "", (320, 320), 0.6)
         self._sface, self._age = (cv2.dnn.readNet(str(folder / file)) for file in FILES[1:])
 

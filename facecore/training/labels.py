@@ -55,6 +55,14 @@ def run_teachers(data: Path, models: Path, work: Path, names: list[str]) -> None
     list(tqdm(Parallel(-1, prefer="threads", return_as="generator")(jobs), "labels", len(jobs), unit="shard"))
 
 
+def teacher_meshes(folder: Path, files: list[str], models: Path) -> dict[str, np.ndarray]:
+    """Return the teacher's mesh of each portrait in which it finds one. Its result is left in the folder."""
+    job = {"data": str(folder), "files": files, "detect_px": 192, "most_faces": 1, "masks": False, "faceless": False}
+    _run_shard(models, job, folder / "meshes.npz")
+    column = dict(np.load(folder / "meshes.npz"))
+    return {file: mesh for file, mesh in zip(column["photo"], column["mesh"], strict=True) if not np.isnan(mesh).any()}
+
+
 def _run_shard(models: Path, job: dict[str, object], result: Path) -> None:
     job_file, partial = result.with_suffix(".json"), result.with_name(f"partial-{result.name}")
     job_file.write_text(json.dumps(job))

@@ -1,0 +1,1 @@
+"""Turn a head: the whole-head renderer, and the regression of Asthana et al."""

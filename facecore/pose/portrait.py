@@ -1,0 +1,96 @@
+"""The upright picture of a head that every view is drawn in, and how the head turns in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from facecore.appearance.model import frontal_shape
+from facecore.bundle import Bundle
+from facecore.face.angles import true_yaw
+from facecore.face.face import Face
+from facecore.face.masks import Masks
+from facecore.face.own_head import own_head
+from facecore.geometry import regions
+from facecore.geometry.align import Frame, Placement, Window, rotation_matrix
+from facecore.geometry.filters import blur, local_mean, ramp, resized
+from facecore.geometry.mesh import Mesh
+from facecore.geometry.warp import pixel_places
+from facecore.pose.paint import mixed, painted
+
+# Lengths are face heights. The head turns about the top of the neck, so skull and shoulders hardly move.
+PIVOT = np.array([0.0, 0.05, 0.33])
+SIDE, DROP = 2.2, -0.1
+COARSE_PX = 128  # masks and smooth fills are worked out at this size
+COARSE = Window(SIDE, COARSE_PX, DROP)
+
+
+@dataclass(frozen=True)
+class Portrait:
+    """A photo's head with its roll removed, centred on the pivot. Planes other than `rgb` are coarse."""
+
+    rgb: np.ndarray
+    small: np.ndarray  # the same, coarse and in floats
+    frame: Frame  # from the pixels of `rgb` to face heights about the pivot
+    shape: np.ndarray  # the mesh facing the front, about the pivot
+    placement: Placement
+    masks: Masks
+    in_photo: np.ndarray
+
+    @classmethod
+    def of(cls, face: Face, side_px: int, bundle: Bundle) -> "Portrait":
+        mesh = bundle.model("mesh", Mesh)
+        placement = Placement.of(face.landmarks, mesh.mean_shape)
+        shape = frontal_shape(face.landmarks, mesh)[0] - PIVOT
+        offset = (placement.frame.inward(face.landmarks) - shape @ placement.rotation.T).mean(0)
+        to_photo = placement.frame @ Frame(complex(*offset[:2]), 1)
+        window, view = Window(SIDE, side_px, DROP), to_photo @ COARSE.frame
+        rgb = window.crop(face.photo, to_photo, cv2.BORDER_REPLICATE)
+        places = cv2.transform(pixel_places((COARSE_PX, COARSE_PX)), view.matrix)
+        in_photo = cv2.inRange(places, (-1, -1), face.photo.shape[1::-1]).astype(np.float32) / 255
+        masks = own_head(face, bundle).refined(resized(rgb, in_photo.shape), view, COARSE_PX / SIDE)
+        if not in_photo.all():  # past the photo's edge, its repeated last pixels melt into a blur
+            smooth = local_mean(resized(rgb, in_photo.shape).astype(np.float32), in_photo, 2.0)
+            rgb = mixed(rgb, painted(smooth, rgb.shape), ramp(blur(1 - in_photo, 1.5), 0.45, 0.95))
+        small = resized(rgb, in_photo.shape).astype(np.float32)
+        return cls(rgb, small, window.frame, shape, placement, masks, in_photo)
+
+    def rotation(self, yaw: float, pitch: float) -> np.ndarray:
+        """Return the rotation that shows the frontal mesh at true angles, and as photographed at the photo's own."""
+        read = self.placement.yaw
+        own = true_yaw(read)  # the mesh of a turned face reads short
+        return rotation_matrix(yaw - (own - read) * float(np.clip(yaw / own, 0, 1) if own else 0), pitch)
+
+    @cached_property
+    def photographed(self) -> np.ndarray:
+        """The mesh as the photo shows it, about the pivot."""
+        return self.shape @ self.placement.rotation.T
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each pixel's x and y, in face heights about the pivot, as two planes."""
+        return cv2.transform(pixel_places(self.in_photo.shape), COARSE.frame.matrix).transpose(2, 0, 1).copy()
+
+    def region(self, *outlines: list[int]) -> np.ndarray:
+        return regions.region_mask(COARSE.frame.inward(self.photographed), outlines, self.in_photo.shape)
+
+    @cached_property
+    def face_area(self) -> np.ndarray:
+        """What the mesh covers."""
+        hull = cv2.convexHull(self.photographed[:, :2].astype(np.float32), returnPoints=False)
+        return self.region(hull.ravel().tolist())
+
+    @cached_property
+    def skin(self) -> np.ndarray:
+        return np.minimum(self.masks.face_skin + self.masks.body_skin, 1)
+
+    @cached_property
+    def head(self) -> np.ndarray:
+        """Hair, face, ears and neck."""
+        return np.minimum(self.masks.hair + self.skin, 1)
+
+    @property
+    def sideways(self) -> float:
+        """The sine of the photo's yaw."""
+        return float(self.placement.rotation[2, 0])
