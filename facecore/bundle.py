@@ -43,6 +43,12 @@ class Bundle:
                 raise FacecoreError(f"The bundle's {name}.npz cannot be read by this version of facecore.") from error
         return self._loaded[name]
 
+    def with_model(self, name: str, model: "DataclassInstance") -> "Bundle":
+        """Return a copy in memory with one model replaced, for cross-validation."""
+        copy = Bundle(self.folder)
+        copy._loaded = self._loaded | {name: model}
+        return copy
+
     def run(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
         """Run a network. Safe to call from several threads."""
         if name not in self._loaded:

@@ -102,7 +102,11 @@ def stitch(chosen: np.ndarray, bank: DetailBank) -> tuple[np.ndarray, np.ndarray
         for row, column in np.argwhere(chosen == donor) * PATCH_PX:
             cell = np.s_[row : row + PATCH_PX, column : column + PATCH_PX]
             patch = layer[row : row + PATCH_PX + 1, column : column + PATCH_PX + 1]
-            pasted[cell], across[cell], down[cell] = patch[:-1, :-1], np.diff(patch[:-1]), np.diff(patch[:, :-1], axis=0)
+            pasted[cell], across[cell], down[cell] = (
+                patch[:-1, :-1],
+                np.diff(patch[:-1]),
+                np.diff(patch[:, :-1], axis=0),
+            )
     return pasted, solve_poisson(across[:, :-1], down[:-1])
 
 

@@ -5,85 +5,107 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from facecore.aging.facial_hair import FacialHair
 from facecore.aging.head import Head
+from facecore.aging.matte import combed_noise, hair_matte
 from facecore.aging.render import Canvas
-from facecore.geometry.filters import blur, local_mean, log_levels, luminance, ramp, resized, times
-from facecore.geometry.warp import look_up, pixel_places
+from facecore.face.texture import sharpness
+from facecore.geometry import regions
+from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, luminance, ramp, resized, times
 
-
-def matte(head: Head) -> tuple[np.ndarray, np.ndarray]:
-    """Return how much of each pixel is hair, and the colour of that hair with what is behind it taken out."""
-    chance, unit = head.masks.hair, head.face_px / 100
-    small_hw = head.field[1].covered.shape
-    rgb, rough, step = resized(head.rgb, small_hw), resized(chance, small_hw), head.field[0].scale
-    wide = blur(rough, 2.5 * unit / step)
-    front = local_mean(rgb, ramp(rough, 0.7, 1.0) * ramp(wide, 0.45, 0.9), 2 * unit / step)
-    behind = local_mean(rgb, ramp(rough, 0.2, 0.0) * ramp(wide, 0.4, 0.08), 2 * unit / step)
-    gap = front - behind
-    contrast = _sum(gap * gap)
-    axis = times(gap, 1 / (contrast + 1))
-    by_colour = np.clip(_sum(head.rgb * resized(axis, chance.shape)) - resized(_sum(behind * axis), chance.shape), 0, 1)
-    trust = resized(ramp(contrast, 20**2, 70**2) * ramp(wide, 0.97, 0.8), chance.shape)
-    alpha = chance + trust * (ramp(by_colour, -0.1, 1.05) * resized(ramp(wide, 0.02, 0.25), chance.shape) - chance)
-    own = head.rgb + times(resized(gap, chance.shape), 1 - alpha)
-    front = resized(front, chance.shape)
-    return alpha, np.maximum(front + times(own - front, alpha * alpha), 0)
-
-
-def _sum(rgb: np.ndarray) -> np.ndarray:
-    return cv2.transform(rgb, np.ones((1, 3)))
-
-
-def strands(head: Head, weight: np.ndarray) -> np.ndarray:
-    """Return unit noise combed along the hair (line integral convolution), since dark hair shows few strands itself."""
-    unit, levels = head.face_px / 100, blur(head.log_luminance, 0.7)
-    across, down = cv2.Sobel(levels, cv2.CV_32F, 1, 0), cv2.Sobel(levels, cv2.CV_32F, 0, 1)
-    small_hw = head.field[1].covered.shape
-    tensor = times(cv2.merge([across * across - down * down, 2 * across * down]), weight / (across * across + down * down + 0.02))
-    tensor = blur(resized(tensor, small_hw), 2.5 * unit / head.field[0].scale)
-    # Where nothing shows, hair is taken to fall round the head.
-    outward = head.field_places.real + 0.35j * np.minimum(head.field_places.imag + 0.3, 0) + 1e-6
-    doubled = tensor[..., 0] + 1j * tensor[..., 1] + 0.02 * (outward / abs(outward) * head.frame.axis / head.face_px) ** 2
-    doubled = resized(cv2.merge([doubled.real.astype(np.float32), doubled.imag.astype(np.float32)]), levels.shape)
-    sine, cosine = cv2.polarToCart(None, cv2.phase(*cv2.split(doubled)) / 2)[::-1]
-    along, places = cv2.merge([-sine, cosine]), pixel_places(levels.shape)
-    noise = np.random.default_rng(0).standard_normal(levels.shape, np.float32)
-    for reach in (0.25, 0.5, 1.0, 1.7):
-        step = along * max(reach * unit, 0.5)
-        noise = noise + look_up(noise, places + step) + look_up(noise, places - step)
-    noise -= 0.8 * blur(noise, 1.0 * unit)
-    return noise / (np.sqrt(np.average(noise**2, weights=weight + 1e-6)) + 1e-6)
+GREY_LEVEL, DYED_LEVEL = 0.62, 0.22  # of what white would be in this light
+WHITE_PER_SCLERA = 1.5
+GREY_TINT, DYED_TINT = (1.02, 0.995, 0.965), (1.22, 0.95, 0.74)
+COLOURLESS_HEAD, COLOURLESS_PATCH = (0.95, 0.7), (1.2, 0.7)  # warmth beside the skin's, from none grey to all
+STRAND_CONTRAST = 0.17  # of grey hair, in log brightness
+SHADING_SHARE = 0.7  # pale hair scatters light into its own shadows
+COMBED_CONTRAST = 0.1
+TEMPLE_XY, TEMPLE_LEAD = (0.42, -0.2), 0.25  # temples turn first
+PEPPER = 2.6  # how unevenly strands turn
 
 
 @dataclass(frozen=True)
-class Hair:
-    """The change that would turn all the hair grey, and how soon each pixel's turn comes."""
+class Recolouring:
+    """The change that would recolour all of the hair, and how soon each pixel's turn comes."""
 
-    to_grey: np.ndarray
-    lateness: np.ndarray  # 0 to 1
+    change: np.ndarray
+    lead: np.ndarray
     contrast: np.ndarray
 
-    @classmethod
-    def of(cls, head: Head) -> "Hair":
-        alpha, own = matte(head)
-        unit, core = head.face_px / 100, alpha**3 + 1e-6
-        levels = log_levels(luminance(own))
-        base = local_mean(levels, core, 2.5 * unit)
-        usual = float(np.average(levels, weights=core))
-        fine = levels - base
-        spread = float(np.sqrt(np.average(fine**2, weights=core)))
-        fine *= np.clip(0.17 / (spread + 1e-3), 0.6, 1.6)
-        combed = strands(head, core)
-        white = np.clip(max(np.quantile(luminance(head.levels[::4, ::4]), 0.98) * 0.9, head.texture.skin_colour(head.atlas).max() * 1.1), 60, 235)
-        level = max(0.62 * white, np.exp(usual) - 12)
-        grey = cv2.exp(0.55 * (base - usual) + 0.5 * np.tanh(2 * fine) + 0.07 * combed) * level
-        grey = 255 * np.tanh((grey / 255) ** 3) ** (1 / 3)
-        target = cv2.merge([grey * 1.02, grey * 0.995, grey * 0.965])
-        temples = resized(np.exp(-(np.abs(np.abs(head.field_places.real) - 0.42) ** 2 + (head.field_places.imag + 0.2) ** 2) / 0.06).astype(np.float32), alpha.shape)
-        lateness = 0.5 - 0.1 * combed - 0.7 * fine - 0.25 * temples
-        return cls(times(target - own, alpha), lateness, alpha * np.clip(level / np.exp(usual) * 0.6 - 1, 0, 1.5))
-
-    def grey(self, canvas: Canvas, amount: float) -> None:
-        share = np.clip(amount + (0.5 - self.lateness) * 2.6 * amount * (1.15 - min(amount, 1)), 0, 1)
-        canvas.rgb += times(self.to_grey, share)
+    def apply(self, canvas: Canvas, amount: float) -> None:
+        share = np.clip(amount + self.lead * (PEPPER * amount * (1.15 - min(amount, 1))), 0, 1)
+        canvas.rgb += times(self.change, share)
         canvas.contrast += self.contrast * share
+
+
+def white_level(head: Head) -> float:
+    """Guess how bright white is in this light: skin alone would make dark-skinned people's grey hair dull."""
+    brightness, skin = luminance(head.levels), float(head.skin_rgb.max())
+    eyes = regions.region_mask(head.points, regions.EYES, brightness.shape) > 0
+    by_eyes = WHITE_PER_SCLERA * float(np.quantile(brightness[eyes], 0.9)) if eyes.any() else 0
+    return float(np.clip(min(by_eyes, np.quantile(brightness[::4, ::4], 0.98), 2.6 * skin), min(1.15 * skin, 235), 235))
+
+
+def _relief(head: Head, own: np.ndarray, weight: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """Split the hair's log brightness into its usual level, its shading and its strands."""
+    levels = log_levels(luminance(own))
+    base, usual = local_mean(levels, weight, 0.025 * head.face_px), float(np.average(levels, weights=weight))
+    return usual, base - usual, levels - base
+
+
+def _coloured(levels: np.ndarray, tint: tuple[float, float, float]) -> np.ndarray:
+    return cv2.merge([levels * share for share in tint])
+
+
+def greying(head: Head) -> Recolouring:
+    alpha, own = hair_matte(head)
+    weight = alpha * alpha * alpha + 1e-6
+    usual, shading, strands = _relief(head, own, weight)
+    strands *= float(np.clip(STRAND_CONTRAST / (np.sqrt(np.average(strands**2, weights=weight)) + 1e-3), 0.6, 1.6))
+    combed = combed_noise(head, weight) * float(ramp(sharpness(head.texture.rgb, head.atlas), 0.15, 0.5))
+    level = max(GREY_LEVEL * white_level(head), float(np.exp(usual)) - DARK_FLOOR)
+    grey = (
+        cv2.exp(
+            np.minimum(SHADING_SHARE * shading, 0.45 * shading) + 0.5 * np.tanh(2 * strands) + COMBED_CONTRAST * combed
+        )
+        * level
+    )
+    target = _coloured(grey / np.sqrt(np.sqrt(1 + np.square(np.square(grey / 250)))), GREY_TINT)
+    # A pixel that is partly a bright background must not end brighter than both.
+    change = np.minimum(times(target - own, alpha), np.maximum(target - head.rgb, 0))
+    x, y = np.abs(head.field_places.real) - TEMPLE_XY[0], head.field_places.imag - TEMPLE_XY[1]
+    temples = resized(np.exp(-(x * x + y * y) / 0.06).astype(np.float32), alpha.shape)
+    lead = 0.1 * combed + 0.7 * strands + TEMPLE_LEAD * temples
+    return Recolouring(change, lead, alpha * float(np.clip(0.6 * level / np.exp(usual) - 1, 0, 1.5)))
+
+
+def dyeing(head: Head) -> Recolouring:
+    """Darken the hair that is pale and has little colour. Its first colour is unknown, so it becomes brown."""
+    alpha, own = hair_matte(head)
+    weight = alpha * alpha * alpha + 1e-6
+    usual, shading, strands = _relief(head, own, weight)
+    red, _, blue = cv2.split(log_levels(own))
+    skin_red, _, skin_blue = np.log(head.skin_rgb + DARK_FLOOR)
+    warmth = (red - blue) / max(float(skin_red - skin_blue), 0.25)  # 1 for scalp and fair hair, 0 for grey
+    colourless = ramp(np.average(warmth, weights=weight), *COLOURLESS_HEAD) * ramp(
+        blur(warmth, 0.015 * head.face_px), *COLOURLESS_PATCH
+    )
+    level = DYED_LEVEL * min(white_level(head), 1.3 * float(head.skin_rgb.max()))
+    pale = float(ramp(np.exp(usual) - DARK_FLOOR, level, 1.6 * level))
+    target = _coloured(cv2.exp(0.9 * shading + 1.6 * np.clip(strands, -0.5, 0.4)) * level, DYED_TINT)
+    cover = alpha * (colourless * pale if head.toning is None else pale)
+    # Mixed as dye is, by absorption: half a dose of paint would leave a grey veil.
+    dyed = (head.rgb + DARK_FLOOR) * cv2.exp(times(log_levels(target) - log_levels(own), cover)) - DARK_FLOOR
+    change = np.maximum(dyed - head.rgb, np.minimum(target - head.rgb, 0))
+    return Recolouring(change, np.zeros_like(alpha), -0.4 * cover)
+
+
+def recolour_facial_hair(canvas: Canvas, head: Head, facial: FacialHair, amount: float) -> None:
+    """Grey the brows and beard by a positive amount, or darken them by a negative one."""
+    rgb, white = canvas.rgb[head.skin_box.slices], white_level(head)
+    if amount > 0:
+        target = _coloured(cv2.exp(facial.relief) * (GREY_LEVEL * white), GREY_TINT)
+        rgb += times(target - rgb, facial.dark * (0.8 * min(amount, 1)))
+    else:
+        target = _coloured(cv2.exp(facial.relief) * (1.3 * DYED_LEVEL * white), DYED_TINT)
+        rgb += times(np.minimum(target - rgb, 0), facial.pale * (0.75 * min(-amount, 1)))

@@ -1,11 +1,11 @@
 """Everything about a head that does not depend on the age asked for. It is worked out once per face."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
+from facecore.aging.zones import crease_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.face.masks import CoarseMasks, Masks
@@ -14,36 +14,15 @@ from facecore.face.texture import TEXTURE_FACE_PX, Texture
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, as_complex
 from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
+from facecore.geometry.box import Box
 from facecore.geometry.filters import blur, grown, log_levels, luminance, ramp, resized
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import Raster, look_up, pixel_places
 
 WORK_FACE_PX = 384  # changes are worked out at no more than this, then applied to the photo's own pixels
 FIELD_FACE_PX = 128  # for smooth fields: where each pixel lies in the mesh, and how it moves
+MONOCHROME_WITHIN = 1.6  # levels of colour that brightness alone does not explain
 MARGIN = 0.14  # face heights round the head, into which its outline may move
-
-
-@dataclass(frozen=True)
-class Box:
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-    @classmethod
-    def around(cls, points: np.ndarray, margin: float, shape_hw: tuple[int, ...]) -> "Box":
-        """Return the points' bounds inside a picture; never empty."""
-        size_wh = np.array(shape_hw[1::-1])
-        low = np.clip(points[:, :2].min(0) - margin, 0, size_wh - 1).astype(int)
-        return cls(*low.tolist(), *np.clip(points[:, :2].max(0) + margin + 1, low + 1, size_wh).astype(int).tolist())
-
-    @property
-    def slices(self) -> tuple[slice, slice]:
-        return np.s_[self.top : self.bottom, self.left : self.right]
-
-    @property
-    def corner(self) -> complex:
-        return complex(self.left, self.top)
 
 
 class Head:
@@ -88,26 +67,57 @@ class Head:
         return as_complex(cv2.transform(pixel_places(self.field[1].covered.shape), to_face.matrix))
 
     @cached_property
+    def skin_rgb(self) -> np.ndarray:
+        return self.texture.skin_colour(self.atlas)
+
+    @cached_property
+    def toning(self) -> np.ndarray | None:
+        """For a grey or sepia photo, the RGB of each brightness; None for one in colour."""
+        pixels = resized(self.rgb, (48, 48))
+        brightness = luminance(pixels).ravel()
+        tints = pixels.reshape(-1, 3) - brightness[:, None]
+        curve = np.linalg.lstsq(np.vander(brightness / 255, 4), tints)[0]
+        if np.std(tints - np.vander(brightness / 255, 4) @ curve) > MONOCHROME_WITHIN:
+            return None
+        seen = np.clip(np.arange(256), brightness.min(), brightness.max())
+        return (np.arange(256)[:, None] + np.round(np.vander(seen / 255, 4) @ curve, 2)).astype(np.float32)[None]
+
+    @cached_property
+    def skin_box(self) -> Box:
+        """The part of the view that holds the face and neck. Skin is worked on there alone."""
+        return Box.around(self.points, 0, self.levels.shape)
+
+    @cached_property
     def mean_shape_places(self) -> np.ndarray:
-        """Where each pixel of the view lies in the mean shape, in face heights."""
+        """Where each pixel of the skin box lies in the mean shape, in face heights."""
         places = self.field[1].interpolate(self.atlas.frame.outward(self.atlas.points))
-        return resized(places, self.levels.shape)
+        return resized(places, self.levels.shape)[self.skin_box.slices].copy()
 
     @cached_property
     def skin(self) -> np.ndarray:
-        """The weight with which skin may be repainted: never the eyeballs, the teeth or what covers the face."""
-        inside = blur(grown(self.field[1].covered.astype(np.float32), -2), 1.0)
+        """How far each pixel of the skin box may be repainted: never eyeballs, teeth or what covers the face."""
+        inside = resized(blur(grown(self.field[1].covered.astype(np.float32), -2), 1.0), self.levels.shape)
         openings = regions.region_mask(self.points, [*regions.EYES, regions.MOUTH], self.levels.shape)
-        openings = ramp(blur(openings, max(0.5, 0.005 * self.face_px)), 0.5, 0.03)
-        bare = ramp(self.masks.face_skin + self.masks.body_skin, 0.35, 0.95)
-        return bare * resized(inside, bare.shape) * openings
+        box = self.skin_box.slices
+        shut = ramp(blur(openings[box], max(0.5, 0.005 * self.face_px)), 0.5, 0.03)
+        return ramp(self.masks.face_skin[box] + self.masks.body_skin[box], 0.35, 0.95) * inside[box] * shut
+
+    @cached_property
+    def plain_skin(self) -> np.ndarray:
+        """The skin where creases may come and go."""
+        atlas = self.long_atlas(TEXTURE_FACE_PX)
+        return self.draped(crease_zone(atlas), atlas) * self.skin
 
     def draped(self, layer: np.ndarray, atlas: Atlas) -> np.ndarray:
-        """Return a picture in the mean shape laid over the view through the mesh; zero where it does not reach."""
+        """Return a picture in the mean shape laid over the skin box through the mesh; zero beyond its edges."""
         if atlas.face_px > 1.3 * self.face_px:
             layer = blur(layer, 0.4 * atlas.face_px / self.face_px)
         places = cv2.transform(self.mean_shape_places, atlas.frame.inverse().matrix)
         return look_up(layer, places, border=cv2.BORDER_CONSTANT)
+
+    def unwrapped(self, layer: np.ndarray) -> np.ndarray:
+        """Return a picture over the skin box in the mean shape."""
+        return self.atlas.unwrap(layer, self.points - (self.skin_box.left, self.skin_box.top, 0))
 
     def long_atlas(self, face_px: int) -> Atlas:
         return atlas_of(self.mesh, face_px, NECK_BOTTOM)

@@ -16,10 +16,10 @@ ADULT_AGE = 18
 @dataclass(frozen=True)
 class Options:
     age: float
-    method: str
-    grey_hair: float
-    wrinkles: float
-    variation: int
+    method: str = "full"
+    grey_hair: float = 1.0
+    wrinkles: float = 1.0
+    variation: int = 0
 
     def __post_init__(self) -> None:
         checked_number("target age", self.age, AGE_RANGE)

@@ -20,7 +20,7 @@ class Change:
     texture: np.ndarray  # log-ratio of brightness in the mean shape
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Life:
     """One face's predicted aging pattern."""
 
@@ -34,7 +34,7 @@ class Life:
         appearance = AppearanceModel.load(bundle)
         shape, manner = frontal_shape(head.points[: len(head.mesh.mean_shape)], head.mesh)
         code = appearance.encode(shape.ravel(), texture_vector(head.texture.rgb, head.mesh), manner)
-        means = bundle.model(f"trends.{sex}", Trend).means_for(look_of(code, head.texture.skin_colour(head.atlas)), age)
+        means = bundle.model(f"trends.{sex}", Trend).means_for(look_of(code, head.skin_rgb), age)
         # FG-NET says how a person's own features carry over the years; larger sets say what the years do to all.
         model = replace(bundle.model(f"patterns.{sex}", PatternModel), means=means)
         group = int(group_of(age))
@@ -43,5 +43,7 @@ class Life:
         return cls(pattern, age, appearance, atlas_of(head.mesh, APPEARANCE_FACE_PX).size_wh[::-1])
 
     def change_by(self, age: float) -> Change:
-        shape, texture = self.appearance.change((at_age(self.pattern, age) - at_age(self.pattern, self.age)).astype(np.float32))
+        shape, texture = self.appearance.change(
+            (at_age(self.pattern, age) - at_age(self.pattern, self.age)).astype(np.float32)
+        )
         return Change(shape, texture.reshape(self.texture_hw))

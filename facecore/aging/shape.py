@@ -19,15 +19,19 @@ SAGS = {
     "mouth corner": ((0.155, 0.23), 0.05, (0.0, 0.006)),
 }
 LIP_THINNING = 0.15  # share of their height, at full sag
+# Per unit of BUILD: a growing face climbs its skull, and the head grows smaller beside the body.
+FACE_RISE, FACE_SHRINK = 0.22, 0.3
 FOLLOWS_WITHIN = 0.45  # face heights from the face, up to which hair, ears and neck move with it
 
 
 def displacement(head: Head, predicted: np.ndarray, from_age: float, to_age: float) -> np.ndarray:
-    """Return each landmark's movement in the view. The eyes hold still, since their span grows as the skull does."""
+    """Return each landmark's movement in the view, taken from the eyes, whose span grows as the skull does."""
     mean = head.mesh.mean_shape
     moved = mean + TREND_GAIN * predicted + between(SAG, from_age, to_age) * _sag(mean)
     eyes = [*regions.EYES[0], *regions.EYES[1]]
-    frontal = Frame.fit(moved[eyes], mean[eyes]).outward(moved) - mean
+    growth = between(BUILD, from_age, to_age)
+    grown = Frame(-1j * FACE_RISE * growth, 1 - FACE_SHRINK * growth) @ Frame.fit(moved[eyes], mean[eyes])
+    frontal = grown.outward(moved) - mean
     frontal[:, 2] -= frontal[eyes, 2].mean()
     rotation = Placement.of(head.points[: len(mean)], mean).rotation
     return Frame(0, head.frame.axis).outward(frontal @ rotation.T)
@@ -52,7 +56,10 @@ def backward_flow(head: Head, movement: np.ndarray, from_age: float, to_age: flo
     inner = raster.interpolate(np.vstack([movement[:, :2], movement[regions.OVAL, :2]]))
     forward = local_mean(inner, on_face, 0.008 * face_px)
     distance = cv2.distanceTransform((on_face == 0).view(np.uint8), cv2.DIST_L2, 3) / face_px
-    forward = times(forward + times(blur(forward, 0.04 * face_px) - forward, ramp(distance, 0, 0.08)), ramp(distance, FOLLOWS_WITHIN, 0))
+    forward = times(
+        forward + times(blur(forward, 0.04 * face_px) - forward, ramp(distance, 0, 0.08)),
+        ramp(distance, FOLLOWS_WITHIN, 0),
+    )
     x, y = head.field_places.real, head.field_places.imag
     neck = (np.interp(to_age, *BUILD) / np.interp(from_age, *BUILD) - 1) * x * ramp(y, 0.2, 0.55) * ramp(y, 1.1, 0.7)
     forward += as_xy(neck * ramp(distance, 0, 0.06) * ramp(np.abs(x), 0.7, 0.35) * head.frame.axis).astype(np.float32)

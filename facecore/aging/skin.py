@@ -1,60 +1,55 @@
 """Repaint the skin: the predicted change of texture, then creases added or taken away."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
-from facecore.aging.detail import BANK_FACE_PX, SEARCH_FACE_PX, DetailBank, choose_donors, detail_ratio, stitch
 from facecore.aging.head import Head
 from facecore.aging.render import Canvas
-from facecore.aging.zones import crease_zone
-from facecore.face.texture import sharpness
+from facecore.aging.zones import crease_zone, painted_zone, predicted_zone
 from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, luminance, ramp, resized, times
 
-CRISP = 0.62  # the sharpness of a well-focused photo
-BLUR_WHEN_SOFT = 0.02  # face heights of blur on the creases per unit of sharpness missing
 SHADE_TINT = (0.88, 1.03, 1.1)  # light that leaves skin through a crease is redder
-HIGHLIGHT_KNEE = 0.75  # share of the room below white that brightening may use
-
-
-@dataclass(frozen=True)
-class Creases:
-    """The stages of the paper's Figure 9, as log brightness in the mean shape."""
-
-    pasted: np.ndarray
-    blended: np.ndarray
-    ratio: np.ndarray
-
-    @classmethod
-    def search(cls, head: Head, old_texture: np.ndarray, sex: str, variation: int, bank: DetailBank) -> "Creases":
-        """`old_texture` is this face's predicted log RGB in old age. Searching once lets creases deepen in place."""
-        small, large = head.long_atlas(SEARCH_FACE_PX), head.long_atlas(BANK_FACE_PX)
-        face = cv2.resize(luminance(old_texture), None, fx=SEARCH_FACE_PX / head.atlas.face_px, fy=SEARCH_FACE_PX / head.atlas.face_px, interpolation=cv2.INTER_AREA)
-        target = np.zeros(small.size_wh[::-1], np.float32)
-        target[: len(face)] = detail_ratio(face, SEARCH_FACE_PX)
-        allowed = bank.female | (sex == "male")  # a man's skin may carry stubble
-        pasted, blended = stitch(choose_donors(target * crease_zone(small), bank, allowed, variation), bank)
-        ratio = detail_ratio(blended, BANK_FACE_PX) * crease_zone(large)
-        missing = CRISP - sharpness(head.texture.rgb, head.atlas)
-        return cls(pasted, blended, blur(ratio, max(missing * BLUR_WHEN_SOFT * BANK_FACE_PX, 0.01)))
-
-
-def shade(canvas: Canvas, log_ratio: np.ndarray) -> None:
-    """Multiply the canvas by a ratio (Eq. 13), bending the brightening so that nothing clips to white."""
-    change = (canvas.rgb + DARK_FLOOR) * (cv2.exp(log_ratio) - 1)
-    room = (255.5 - canvas.rgb) * HIGHLIGHT_KNEE
-    canvas.rgb += change * (room / (room + np.maximum(change, 0) * 0.5))
+HIGHLIGHT_KNEE = 1.5  # brightening slows as it nears white, so that it never clips
+COLOUR_SHARE = 0.7  # of the predicted change of colour; its blotches show more than those of brightness
+TONE_BLUR = 0.06  # face heights
+# Creases lie between these sizes, in face heights. Pores are finer and the modelling of the face is coarser.
+PORE_BLUR, CREASE_BLUR = 0.003, 0.013
+LEAST_EDGE, MOST_EDGE = 0.2, 0.45  # log brightness; relief this strong is a frame or a hair, not a crease
 
 
 def tinted(log_ratio: np.ndarray) -> np.ndarray:
     return cv2.merge([log_ratio * share for share in SHADE_TINT])
 
 
+def guided_ratio(head: Head, texture_change: np.ndarray) -> np.ndarray:
+    """Return the paper's grey change as a log-ratio of RGB in the mean shape, so that colour is carried over."""
+    return tinted(resized(texture_change, head.texture.visible.shape) * painted_zone(head.atlas))
+
+
+def settled(head: Head, ratio: np.ndarray) -> np.ndarray:
+    """Keep the skin's tone, and let a change that is known only on the mesh run out softly beyond it."""
+    known = predicted_zone(head.atlas) * head.texture.visible
+    plain = known * crease_zone(head.atlas) + 1e-6
+    ratio = ratio - np.tensordot(plain, ratio, 2) / plain.sum()
+    natural = tinted(luminance(ratio))
+    ratio = natural + COLOUR_SHARE * blur(ratio - natural, 1.0)
+    tone = local_mean(ratio, known, TONE_BLUR * head.atlas.face_px)
+    tone = times(tone, ramp(blur(known, TONE_BLUR * head.atlas.face_px), 0.0, 0.6))
+    return tone + times(ratio - tone, known)
+
+
+def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
+    """Multiply the skin by a ratio (Eq. 13)."""
+    rgb = canvas.rgb[head.skin_box.slices]
+    change = (rgb + DARK_FLOOR) * (cv2.exp(times(log_ratio, head.skin)) - 1)
+    room = np.maximum(255.5 - rgb, 0.5) * HIGHLIGHT_KNEE
+    rgb += change * room / (room + np.maximum(change, 0))
+
+
 def smooth(canvas: Canvas, head: Head, amount: float) -> None:
-    """Fill creases and spots, which are thin and dark, and leave pores, which are finer still."""
-    levels, unit = log_levels(luminance(canvas.rgb)), head.face_px / 100
-    zone = head.draped(crease_zone(head.atlas), head.atlas) * head.skin
-    pores_out = blur(levels, 0.22 * unit)
-    relief = pores_out - local_mean(levels, zone**2 + 1e-4, 1.3 * unit)
-    canvas.rgb = times(canvas.rgb + DARK_FLOOR, cv2.exp(-relief * zone * amount)) - DARK_FLOOR
+    """Level creases and spots, and leave the pores."""
+    rgb = canvas.rgb[head.skin_box.slices]
+    levels, zone = log_levels(luminance(np.maximum(rgb, 0))), head.plain_skin
+    relief = blur(levels, PORE_BLUR * head.face_px) - local_mean(levels, zone * zone, CREASE_BLUR * head.face_px)
+    relief *= ramp(cv2.dilate(np.abs(relief), np.ones((3, 3))), MOST_EDGE, LEAST_EDGE)
+    rgb[:] = times(rgb + DARK_FLOOR, cv2.exp(-amount * relief * zone)) - DARK_FLOOR

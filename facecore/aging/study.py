@@ -1,66 +1,71 @@
 """Age a face: predict, repaint, warp, paste back."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from facecore.aging import shape, skin
-from facecore.aging.detail import BANK_FACE_PX, DetailBank
-from facecore.aging.hair import Hair
-from facecore.aging.head import Box, Head
+from facecore.aging import shape
+from facecore.aging.head import Head
 from facecore.aging.options import ADULT_AGE, Options
 from facecore.aging.predict import Life
-from facecore.aging.render import Canvas, render
-from facecore.aging.schedule import CREASES, GREYNESS, between
-from facecore.aging.zones import painted_zone
-from facecore.bundle import default_bundle
+from facecore.aging.render import render
+from facecore.aging.repaint import Painter
+from facecore.aging.stages import draw_stages
+from facecore.bundle import Bundle, default_bundle
+from facecore.errors import FacecoreError
 from facecore.face.face import Face
-from facecore.geometry.filters import log_levels, resized, times
+from facecore.geometry.box import Box
 
 PORTRAIT = np.array([[-0.85, -1.05], [0.85, -1.05], [-0.85, 0.75], [0.85, 0.75]])  # head and neck, in face heights
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AgeStudy:
-    picture: np.ndarray
-    before: np.ndarray
-    landmarks: np.ndarray
+    """An aged picture with its parts."""
+
+    picture: np.ndarray = field(repr=False)
+    before: np.ndarray = field(repr=False)  # the same part of the input
+    landmarks: np.ndarray = field(repr=False)  # of the aged face, in the picture's pixels
     is_portrait: bool
-    stages: dict[str, np.ndarray]
+    _draw_stages: Callable[[], dict[str, np.ndarray]] = field(repr=False)
+
+    @cached_property
+    def stages(self) -> dict[str, np.ndarray]:
+        """The steps of the paper's Figure 9 as titled pictures in the mean shape, drawn when first asked for."""
+        return self._draw_stages()
 
 
-def reage(face: Face, age: float, **options) -> np.ndarray:
+def reage(face: Face, age: float, **options: Any) -> np.ndarray:
+    """Return the photo with this face at another age. The options are those of `age_study`."""
     return age_study(face, age, **options).picture
 
 
-def age_study(face: Face, age: float, *, method: str = "full", grey_hair: float = 1.0, wrinkles: float = 1.0, variation: int = 0) -> AgeStudy:
-    Options(age, method, grey_hair, wrinkles, variation)
+def age_study(
+    face: Face, age: float, *, method: str = "full", grey_hair: float = 1.0, wrinkles: float = 1.0, variation: int = 0
+) -> AgeStudy:
+    """Age a face. A face made younger than 18 comes back as a portrait, never on an adult's body."""
+    if not isinstance(face, Face):
+        raise FacecoreError(f"Give one face from facecore.find_faces(photo), not a {type(face).__name__}.")
+    return study_with(face, Options(age, method, grey_hair, wrinkles, variation), default_bundle())
+
+
+def study_with(face: Face, options: Options, bundle: Bundle) -> AgeStudy:
+    age = float(options.age)
     if age == face.age:
-        return AgeStudy(face.photo.copy(), face.photo, face.landmarks, False, {})
-    bundle = default_bundle()
+        return AgeStudy(face.photo.copy(), face.photo, face.landmarks, False, dict)
     head = face.remember("head", lambda: Head(face, bundle))
-    who = face.age, face.sex, method != "ages"
-    life = face.remember("life", lambda: Life.predict(head, *who, bundle), who)
-    change, canvas = life.change_by(age), Canvas.of(head)
-
-    def guided(age):
-        return skin.tinted(resized(life.change_by(age).texture, head.texture.visible.shape) * painted_zone(head.atlas))
-
-    ratio = head.draped(guided(age), head.atlas)
-    if method == "full":
-        depth = between(CREASES, face.age, age) * wrinkles
-        if depth > 0:
-            creases = face.remember("creases", lambda: skin.Creases.search(head, log_levels(head.texture.rgb) + guided(75), face.sex, variation, bundle.model("bank", DetailBank)), (who, variation))
-            ratio += skin.tinted(head.draped(creases.ratio * depth, head.long_atlas(BANK_FACE_PX)))
-        elif depth < 0:
-            skin.smooth(canvas, head, min(-depth, 0.9))
-    skin.shade(canvas, times(ratio, head.skin))
-    if method == "full" and (greying := between(GREYNESS, face.age, age) * grey_hair) > 0:
-        face.remember("hair", lambda: Hair.of(head)).grey(canvas, greying)
-    movement = shape.displacement(head, change.shape, face.age, age)
+    who = face.age, face.sex, options.method != "ages", bundle
+    life = face.remember("life", lambda: Life.predict(head, *who), who)
+    painter = Painter(face, head, life, options, bundle)
+    canvas = painter.full() if options.method == "full" else painter.predicted()
+    movement = shape.displacement(head, life.change_by(age).shape, face.age, age)
     picture = render(face.photo, head, canvas, shape.backward_flow(head, movement, face.age, age))
-    landmarks = face.landmarks + movement * head.view.scale
-    if age < min(ADULT_AGE, face.age):
+    before, landmarks = face.photo, face.landmarks + movement * head.view.scale
+    if is_portrait := age < min(ADULT_AGE, face.age):
         box = Box.around(face.frame.outward(PORTRAIT), 0, picture.shape)
-        return AgeStudy(picture[box.slices].copy(), face.photo[box.slices], landmarks - [box.left, box.top, 0], True, {})
-    return AgeStudy(picture, face.photo, landmarks, False, {})
+        picture, before = picture[box.slices].copy(), before[box.slices]
+        landmarks -= (box.left, box.top, 0)
+    return AgeStudy(picture, before, landmarks, is_portrait, lambda: draw_stages(painter, canvas))

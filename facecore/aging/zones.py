@@ -37,3 +37,25 @@ def crease_zone(atlas: Atlas) -> np.ndarray:
 def moustache_and_chin(atlas: Atlas) -> np.ndarray:
     beard = atlas.region(regions.BEARD) * (1 - soft_region(atlas, [regions.LIPS], 0.02, 0.01))
     return beard * (np.abs(atlas.places[0]) < 0.2) * (atlas.places[1] < 0.46)
+
+
+@cache
+def predicted_zone(atlas: Atlas) -> np.ndarray:
+    """Where the photos with known ages show skin: inside the jaw, and short of the hairline."""
+    widened = np.maximum(atlas.region(regions.OVAL), (atlas.places[1] < -0.35) & (np.abs(atlas.places[0]) < 0.3))
+    inside = ramp(blur(widened, 0.018 * atlas.face_px), 0.35, 0.97)
+    return inside * ramp(atlas.places[1], -0.62, -0.4) * painted_zone(atlas)
+
+
+@cache
+def beard_zone(atlas: Atlas) -> np.ndarray:
+    x, y = atlas.places
+    under_jaw = ramp(y, 0.1, 0.25) * ramp(y, 0.72, 0.55) * ramp(np.abs(x), 0.46, 0.38)
+    outside = 1 - soft_region(atlas, [regions.OVAL], -0.05, 0.02)
+    zone = np.maximum(soft_region(atlas, [regions.BEARD], 0.015, 0.025), under_jaw * outside)
+    return zone * (1 - soft_region(atlas, [regions.LIPS, regions.NOSTRILS], 0.002, 0.006))
+
+
+@cache
+def brow_zone(atlas: Atlas) -> np.ndarray:
+    return soft_region(atlas, regions.BROWS, 0.012, 0.01)

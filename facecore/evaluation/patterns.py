@@ -35,7 +35,9 @@ def hidden_slot_errors(codes: np.ndarray, ages: np.ndarray, people: np.ndarray) 
             hidden = np.flatnonzero(slots == slot)
             if (rest := shown & (people == people[hidden[0]])).any():
                 filled = model.project(*pattern_of(codes[rest], ages[rest], means))
-                errors.append([np.sum((guess[groups[hidden[0]]] - codes[hidden].mean(0)) ** 2) for guess in (filled, means)])
+                errors.append(
+                    [np.sum((guess[groups[hidden[0]]] - codes[hidden].mean(0)) ** 2) for guess in (filled, means)]
+                )
     return np.array(errors)
 
 
@@ -45,6 +47,8 @@ def patterns(bench: Bench) -> Iterator[Figure]:
         rows = faces.of_sex(sex)
         photos = codes[rows], faces.age[rows], faces.person[rows]
         errors, steps = hidden_slot_errors(*photos), PatternModel.fit(*photos)[1]
-        yield Figure(f"Hidden {sex} slots: EM's error over the group mean's", np.divide(*errors.mean(0)), len(errors), most=1)
+        yield Figure(
+            f"Hidden {sex} slots: EM's error over the group mean's", np.divide(*errors.mean(0)), len(errors), most=1
+        )
         yield Figure("  Eq. 4, last iteration over first", steps[-1] / steps[0], len(steps), most=1)
-        yield Figure("  iterations in which it rose", np.sum(np.diff(steps) > 0), len(steps), most=0)
+        yield Figure("  iterations in which it rose", int(np.sum(np.diff(steps) > 0)), len(steps), most=0)

@@ -5,16 +5,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facecore.aging.study import PORTRAIT, reage
 from facecore.face.face import Face
-from facecore.geometry.align import Window
+from facecore.geometry.align import Frame, Window
+from facecore.geometry.box import Box
 from facecore.photo import save_photo
 
-TILE = Window(1.8, 256, drop=-0.05)
+TILE = Window(1.6, 256, drop=-0.1)
 
 
-def tile(picture: np.ndarray, face: Face, corner: complex = 0, window: Window = TILE) -> np.ndarray:
-    """Return the head in a picture whose top left lies at `corner` of the face's photo."""
-    return window.crop(picture, type(face.frame)(face.frame.origin - corner, face.frame.axis), cv2.BORDER_CONSTANT)
+def life_row(face: Face, ages: list[float], window: Window = TILE) -> list[np.ndarray]:
+    """Return the head as it is, then at each age, all framed alike."""
+    portrait = Frame(-Box.around(face.frame.outward(PORTRAIT), 0, face.photo.shape).corner, 1) @ face.frame
+    pictures = [face.photo, *(reage(face, age) for age in ages)]
+    frames = [face.frame if picture.shape == face.photo.shape else portrait for picture in pictures]
+    return [window.crop(picture, frame, cv2.BORDER_REPLICATE) for picture, frame in zip(pictures, frames, strict=True)]
 
 
 def save_sheet(tiles: list[np.ndarray], columns: int, path: Path) -> None:

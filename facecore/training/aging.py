@@ -40,8 +40,13 @@ class Measured:
     def read(cls, work: Path, names: list[str], mesh: Mesh) -> "Measured":
         columns = read_textures(work, names)
         bare = ~columns["glasses"]
-        atlas, faces = atlas_of(mesh, TEXTURE_FACE_PX), compress(zip(decoded(columns), columns["skin"], strict=True), bare)
-        textures, beards = zip(*((texture_vector(rgb, mesh), whiskers(rgb, skin, atlas)) for rgb, skin in faces), strict=True)
+        atlas, faces = (
+            atlas_of(mesh, TEXTURE_FACE_PX),
+            compress(zip(decoded(columns), columns["skin"], strict=True), bare),
+        )
+        textures, beards = zip(
+            *((texture_vector(rgb, mesh), whiskers(rgb, skin, atlas)) for rgb, skin in faces), strict=True
+        )
         rest = {key: columns[key][bare] for key in ("manner", "age", "female", "skin", "person")}
         return cls(columns["shape"][bare].astype(np.float32), np.array(textures), whiskers=np.array(beards), **rest)
 

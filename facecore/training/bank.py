@@ -32,20 +32,32 @@ LEAST_SKIN = np.outer([0.45, 0.9, 0.9, 1, 1, 1, 0.8, 0.7, 0.45], [0.45, 0.8, 0.8
 MOST_BRISTLE = 0.75  # fine contrast over coarse: whiskers and stray hair have more than creases do
 MOST_TINT = 0.09  # departure from the colour of the skin nearby: frames, jewellery, make-up
 MOST_DEPTH = 2.4  # times the usual
+LINED_SHARE, LEAST_CHOICE = 0.45, 5  # at each place, only the more lined of each sex's patches are kept
 GLASSES_ROWS = slice(2, 4)
-
 
 
 def build_bank(data: Path, work: Path, bundle: Bundle) -> None:
     labels = (label for name in DONOR_SETS for label in near_frontal(data, work, name, bundle.model("mesh", Mesh)))
     glasses = np.load(work / "textures" / "glasses.npz")["classifier"]
-    donors = [_donor(data, label, glasses, bundle) for label in tqdm(labels, "bank", disable=None) if label.record.age >= YOUNGEST_DONOR]
-    layers, usable, female = zip(*(donor for donor in donors if donor[1].sum() >= 10), strict=True)
-    bank = DetailBank(**joined("layers", list(layers)), usable=np.array(usable), female=np.array(female))
+    donors = [
+        _donor(data, label, glasses, bundle)
+        for label in tqdm(labels, "bank", disable=None)
+        if label.record.age >= YOUNGEST_DONOR
+    ]
+    layers, lines, female = (
+        np.array(part, kind) for part, kind in zip(zip(*donors, strict=True), (object, float, bool), strict=True)
+    )
+    usable = np.zeros(lines.shape, bool)
+    for sex in (female, ~female):
+        rank = (-lines[sex]).argsort(0).argsort(0)
+        usable[sex] = (lines[sex] > 0) & (rank < np.maximum(LINED_SHARE * (lines[sex] > 0).sum(0), LEAST_CHOICE))
+    kept = usable.any((1, 2))
+    bank = DetailBank(**joined("layers", list(layers[kept])), usable=usable[kept], female=female[kept])
     bundle.write_model("bank", bank, DONOR_SETS)
 
 
 def _donor(data: Path, label: Label, glasses: np.ndarray, bundle: Bundle) -> tuple[bytes, np.ndarray, bool]:
+    """Return the layer, how lined each patch is (0 if it failed screening), and whether the donor is a woman."""
     assert label.mesh is not None
     atlas = atlas_of(bundle.model("mesh", Mesh), BANK_FACE_PX, NECK_BOTTOM)
     face = describe(load_photo(data / label.record.file), label.mesh, bundle)
@@ -79,6 +91,11 @@ def _donor(data: Path, label: Label, glasses: np.ndarray, bundle: Bundle) -> tup
     # A spoilt patch is replaced by its twin on the other side, and dropped if that is spoilt too.
     own = blur(np.kron(usable | ~usable[:, ::-1], np.ones((PATCH_PX,) * 2)).astype(np.float32), 4)
     detail, usable = own * detail + (1 - own) * detail[:, ::-1], usable | usable[:, ::-1]
+    lines = rms(blur(detail, 1.0) - blur(detail, 4.0))
     levels = np.clip(detail * LEVELS_PER_LOG + 128.5, 0, 255).astype(np.uint8)
     sex = label.record.sex or face.sex
-    return cv2.imencode(".jpg", levels, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes(), usable, sex == "female"
+    return (
+        cv2.imencode(".jpg", levels, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes(),
+        (lines + lines[:, ::-1]) * usable,
+        sex == "female",
+    )

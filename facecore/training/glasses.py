@@ -25,7 +25,9 @@ def edge_features(rgb: np.ndarray) -> np.ndarray:
         edges = cv2.merge([down, across, (across + down) * 0.7, (across - down) * 0.7])
         planes.append(np.abs(edges) / (np.median(np.abs(edges)) + 0.02))
     both = np.minimum(*planes)  # a frame is on both sides; a shadow or a lock of hair is not
-    cells = cv2.resize(both[:, : both.shape[1] // 2], None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA)
+    cells = cv2.resize(
+        both[:, : both.shape[1] // 2], None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA
+    )
     return np.log1p(np.r_[np.quantile(both[BRIDGE][..., 0].max(0), 0.3), cells.ravel()])
 
 

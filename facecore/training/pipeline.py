@@ -28,7 +28,7 @@ def train(data: Path, models: Path, work: Path, out: Path | None, steps: list[st
     bundle = open_bundle(out or work / "bundle")
 
     def network(name: str) -> Callable[[], None]:
-        return lambda: _build_network(name, work, bundle, minutes or NETWORK_MINUTES)
+        return lambda: _build_network(name, work, bundle, NETWORK_MINUTES if minutes is None else minutes)
 
     builders: dict[str, Callable[[], None]] = {
         "labels": lambda: labels.run_teachers(data, models, work, list(SOURCES)),

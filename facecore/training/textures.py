@@ -46,10 +46,13 @@ def unwrap_sets(data: Path, work: Path, bundle: Bundle) -> None:
     for name in TEXTURE_SETS:
         if not (result := work / "textures" / f"{name}.npz").exists():
             labels = tqdm(near_frontal(data, work, name, bundle.model("mesh", Mesh)), name, unit="face")
-            rows = [row for row in Parallel(-1)(delayed(_unwrap)(data, label, bundle.folder) for label in labels) if row]
-            columns = {key: [row[key] for row in rows] for key in rows[0]}
+            rows = [
+                row for row in Parallel(-1)(delayed(_unwrap)(data, label, bundle.folder) for label in labels) if row
+            ]
+            columns: dict[str, Any] = {key: [row[key] for row in rows] for key in rows[0]}
             files = joined("rgb", columns.pop("rgb")) | joined("visible", columns.pop("visible"))
-            np.savez(result, **files, **columns)
+            np.savez(partial := result.with_suffix(".partial.npz"), **files, **columns)
+            partial.rename(result)
     sets = {name: dict(np.load(work / "textures" / f"{name}.npz")) for name in TEXTURE_SETS}
     features = {name: np.array([edge_features(rgb) for rgb in decoded(columns)]) for name, columns in sets.items()}
     classifier = fit_glasses(np.vstack(list(features.values())), np.concatenate([s["age"] for s in sets.values()]))
@@ -71,7 +74,10 @@ def _unwrap(data: Path, label: Label, folder: Path) -> dict[str, Any] | None:
     shape, manner = frontal_shape(label.mesh, mesh)
     return {
         "rgb": webp(texture.rgb, quality=88),
-        "visible": webp(cv2.convertScaleAbs(resized(texture.visible, (atlas.size_wh[1] // 4, atlas.size_wh[0] // 4)), alpha=255), quality=40),
+        "visible": webp(
+            cv2.convertScaleAbs(resized(texture.visible, (atlas.size_wh[1] // 4, atlas.size_wh[0] // 4)), alpha=255),
+            quality=40,
+        ),
         "shape": shape.ravel().astype(np.float16),
         "manner": manner,
         # Where a set gives only a band, our network places the face within it.

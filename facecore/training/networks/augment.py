@@ -31,7 +31,10 @@ def weather(rgb: Tensor, strength: float = 1.0) -> Tensor:
     grey = 0.3 * rgb[:, :1] + 0.59 * rgb[:, 1:2] + 0.11 * rgb[:, 2:]
     rgb = grey + (rgb - grey) * spread(0.25).exp() * chance(0.82, count, 1, 1, 1)
     light = functional.interpolate(torch.randn(count, 1, 3, 3) * sometimes(0.5, 0.3), side, mode="bilinear")
-    rgb = rgb.clamp(1e-3, 1) ** spread(0.2).exp() * (light + spread(0.18) + spread(0.06, 3) * chance(0.7, count, 1, 1, 1)).exp()
+    rgb = (
+        rgb.clamp(1e-3, 1) ** spread(0.2).exp()
+        * (light + spread(0.18) + spread(0.06, 3) * chance(0.7, count, 1, 1, 1)).exp()
+    )
     rgb = rgb.clamp(0, 1).lerp(uniform(0.3, 0.9, count, 1, 1, 1), sometimes(0.3, 0.45))
     rgb = rgb + torch.randn(count, 1, side, side) * sometimes(0.4, 0.04)
     return (rgb.clamp(0, 1) * 255).contiguous(memory_format=torch.channels_last)
@@ -63,11 +66,15 @@ def glasses(rgb: Tensor, places: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor
         offset = places - centre - side * 0.012
         radius = ((offset.real / half_width).abs() ** power + (offset.imag / half_height).abs() ** power) ** (1 / power)
         lenses.append((radius - 1) * offset.abs() / (radius + 1e-6))
-        wires.append(_to_segment(places, centre + side * (half_width + 0.012) - 0.04j, _point(shapes, [temple]) - 0.02j))
+        wires.append(
+            _to_segment(places, centre + side * (half_width + 0.012) - 0.04j, _point(shapes, [temple]) - 0.02j)
+        )
     lens = torch.minimum(*lenses)
     frame = _edge(torch.stack([lens.abs(), *wires]).amin(0) - thickness, places)
     dark = chance(0.15, count, 1, 1, 1) * _edge(lens, places)
-    rgb = rgb * (1 - dark * uniform(0.7, 0.97, count, 1, 1, 1)) + _edge(lens, places) * uniform(-0.03, 0.06, count, 1, 1, 1)
+    rgb = rgb * (1 - dark * uniform(0.7, 0.97, count, 1, 1, 1)) + _edge(lens, places) * uniform(
+        -0.03, 0.06, count, 1, 1, 1
+    )
     colour = uniform(0, 0.9, count, 1, 1, 1) ** 3 + uniform(0, 0.5, count, 3, 1, 1) ** 2 * chance(0.4, count, 1, 1, 1)
     shine = functional.interpolate(uniform(0.4, 1.6, count, 1, 24, 24), rgb.shape[-1], mode="bilinear")
     return rgb.lerp(colour * shine, frame), torch.maximum(frame, dark)

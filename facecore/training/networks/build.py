@@ -33,7 +33,9 @@ def export_network(name: str, work: Path) -> bytes:
     shapes = {f"input{i}": shape for i, shape in enumerate(trainer.INPUT_SHAPES)}
     examples = tuple(torch.zeros([64 if isinstance(n, str) else n for n in shape]) for shape in shapes.values())
     free = {key: {i: n for i, n in enumerate(shape) if isinstance(n, str)} for key, shape in shapes.items()}
-    torch.onnx.export(network, examples, buffer := io.BytesIO(), input_names=list(shapes), dynamic_axes=free, dynamo=False)
+    torch.onnx.export(
+        network, examples, buffer := io.BytesIO(), input_names=list(shapes), dynamic_axes=free, dynamo=False
+    )
     return _stored_in_half(onnx.load_from_string(buffer.getvalue())).SerializeToString()
 
 

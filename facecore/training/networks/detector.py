@@ -12,7 +12,17 @@ from facecore.training.networks import augment, loop
 from facecore.training.networks.layers import Backbone, TopDown
 from facecore.training.networks.pool import Faces, Scenes, chance, pixel_grid, uniform
 
-SETS = {"helen": 8, "officials": 3, "london": 4, "faker": 3, "sfhq_elderly": 4, "pointing04": 2, "lfw": 2.5, "utkface": 1, "fairface": 0.6}  # fmt: skip
+SETS = {
+    "helen": 8,
+    "officials": 3,
+    "london": 4,
+    "faker": 3,
+    "sfhq_elderly": 4,
+    "pointing04": 2,
+    "lfw": 2.5,
+    "utkface": 1,
+    "fairface": 0.6,
+}
 CANVAS_PX = 192
 LOG_FACE_PX = [(3.4, 5.0), (2.5, 4.1), (2.5, 3.5)]  # one face from each range, the largest pasted first
 INPUT_SHAPES = [(1, 3, "height", "width")]
@@ -59,7 +69,7 @@ def collage(faces: Faces, scenes: Scenes, count: int) -> tuple[Tensor, Tensor, T
         spoilt = ((hidden * heat).amax((1, 2), keepdim=True) > 0.05) & (heat > 0.001)
         known, heat = torch.maximum(known * ~spoilt, (hidden > 0.9).float()), heat * ~spoilt
         offset = (centre - cells) / size
-        peak = (-(offset.abs() / (4.5 / size).clamp(min=0.13)) ** 2 / 2).exp()
+        peak = (-((offset.abs() / (4.5 / size).clamp(min=0.13)) ** 2) / 2).exp()
         peak = peak / peak.amax((1, 2), keepdim=True) * present
         box = torch.broadcast_tensors(offset.real, offset.imag, (size / 32).log(), roll.cos(), roll.sin())
         boxes, heat = torch.where((peak > heat)[:, None], torch.stack(box, 1), boxes), torch.maximum(heat, peak)

@@ -13,7 +13,17 @@ from facecore.training.networks import augment, loop
 from facecore.training.networks.layers import Backbone
 from facecore.training.networks.pool import Faces, Scenes, chance, jittered, uniform, window_places
 
-SETS = {"helen": 7, "officials": 3, "london": 4, "faker": 3, "sfhq_elderly": 3, "pointing04": 2, "lfw": 2, "utkface": 0.8, "fairface": 1}  # fmt: skip
+SETS = {
+    "helen": 7,
+    "officials": 3,
+    "london": 4,
+    "faker": 3,
+    "sfhq_elderly": 3,
+    "pointing04": 2,
+    "lfw": 2,
+    "utkface": 0.8,
+    "fairface": 1,
+}
 SIDE_PX = LANDMARK_WINDOW.side_px
 MODES = 144
 UNMIRRORED_FROM = 0.85  # of training; the teacher is not quite symmetric, so the last stretch learns its slant

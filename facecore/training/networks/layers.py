@@ -16,7 +16,9 @@ def conv(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Modu
 class Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.body = nn.Sequential(conv(width, width), nn.Conv2d(width, width, 3, 1, 1, bias=False), nn.BatchNorm2d(width))
+        self.body = nn.Sequential(
+            conv(width, width), nn.Conv2d(width, width, 3, 1, 1, bias=False), nn.BatchNorm2d(width)
+        )
         nn.init.constant_(self.body[-1].weight, 0.2)
 
     def forward(self, x: Tensor) -> Tensor:

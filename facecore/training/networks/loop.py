@@ -41,7 +41,9 @@ def sitting(checkpoint: Path, minutes: float, network: nn.Module, aids: dict[str
             bar.update(min(int(spent), bar.total) - bar.n)
             if spent >= min(total, saved_at + CHECKPOINT_EVERY_S):
                 states = {key: aid.state_dict() for key, aid in aids.items() if spent < total}
-                torch.save({"network": network.state_dict(), "aids": states, "spent": spent}, checkpoint.with_suffix(".part"))
+                torch.save(
+                    {"network": network.state_dict(), "aids": states, "spent": spent}, checkpoint.with_suffix(".part")
+                )
                 checkpoint.with_suffix(".part").replace(checkpoint)
                 saved_at = spent
 
@@ -50,7 +52,9 @@ def fit(network: nn.Module, losses: Losses, checkpoint: Path, minutes: float, ra
     network.to(memory_format=torch.channels_last)
     weights, others = ([p for p in network.parameters() if (p.ndim > 1) == wide] for wide in (True, False))
     optimiser = torch.optim.AdamW(
-        [{"params": weights, "weight_decay": decay}, {"params": others, "weight_decay": 0}], betas=(0.9, 0.98), fused=True
+        [{"params": weights, "weight_decay": decay}, {"params": others, "weight_decay": 0}],
+        betas=(0.9, 0.98),
+        fused=True,
     )
     for step, (done, bar) in enumerate(sitting(checkpoint, minutes, network, {"optimiser": optimiser})):
         for group in optimiser.param_groups:

@@ -14,7 +14,16 @@ from facecore.training.networks import augment, loop
 from facecore.training.networks.layers import Backbone, TopDown
 from facecore.training.networks.pool import Faces, Scenes, chance, jittered, uniform, window_places
 
-SETS = {"helen": 3, "officials": 5, "london": 2, "faker": 3, "sfhq_elderly": 4, "lfw": 1, "utkface": 0.4, "fairface": 0.6}  # fmt: skip
+SETS = {
+    "helen": 3,
+    "officials": 5,
+    "london": 2,
+    "faker": 3,
+    "sfhq_elderly": 4,
+    "lfw": 1,
+    "utkface": 0.4,
+    "fairface": 0.6,
+}
 CROP = Window(MASK_WINDOW.side * 0.75, MASK_WINDOW.side_px * 3 // 4)  # the same scale; few photos fill the whole window
 INPUT_SHAPES = [(1, 3, MASK_WINDOW.side_px, MASK_WINDOW.side_px)]
 

@@ -86,7 +86,9 @@ class Pairs:
         (levels, visible), (real, real_visible) = self._textures(source), self._textures(target)
         sex, look = self.female[source].long(), torch.randint(self.trend.shape[2], (count,))
         code = self.trend[self.years[target], sex, look] - self.trend[self.years[source], sex, look]
-        ratio = functional.interpolate((code @ self.modes).view(count, 1, HEIGHT // 2, -1), scale_factor=2.0, mode="bilinear")
+        ratio = functional.interpolate(
+            (code @ self.modes).view(count, 1, HEIGHT // 2, -1), scale_factor=2.0, mode="bilinear"
+        )
         paintable = visible * self.zone
         return Batch(
             (levels + ratio * paintable).contiguous(memory_format=torch.channels_last),

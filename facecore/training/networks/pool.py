@@ -63,7 +63,12 @@ class Pictures:
         corner = self.start[entry] + y.long() * width + x.long()
         a, b, c, d = (self.pixels[corner + o][..., None].view(torch.uint8) for o in (0, 1, width, width + 1))
         right, down = x.frac()[..., None], y.frac()[..., None]
-        rgb = a[..., :3].float().lerp(b[..., :3].float(), right).lerp(c[..., :3].float().lerp(d[..., :3].float(), right), down)
+        rgb = (
+            a[..., :3]
+            .float()
+            .lerp(b[..., :3].float(), right)
+            .lerp(c[..., :3].float().lerp(d[..., :3].float(), right), down)
+        )
         nearest = torch.where(down < 0.5, torch.where(right < 0.5, a, b), torch.where(right < 0.5, c, d))
         return rgb.permute(0, 3, 1, 2) / 255, nearest[..., 3], inside[:, None]
 
@@ -89,7 +94,9 @@ class Scenes:
             shift = torch.randn(count, dtype=torch.cfloat) * 0.12 * lure[:, 3]
             centre = torch.where(use, torch.complex(lure[:, 1], lure[:, 2]) + shift, centre)
             step = torch.where(use, lure[:, 3] / lure_px * uniform(0.7, 1.3, count), step)
-        axis = torch.polar(step, torch.where(chance(0.3, count), uniform(-3.14, 3.14, count), torch.randn(count) * 0.25))
+        axis = torch.polar(
+            step, torch.where(chance(0.3, count), uniform(-3.14, 3.14, count), torch.randn(count) * 0.25)
+        )
         grid = mirrored(pixel_grid(side_px)[None] - side_px * (0.5 + 0.5j), chance(0.5, count))
         return self.pictures.sample(index, centre[:, None, None] + axis[:, None, None] * grid)[0]
 
@@ -116,11 +123,15 @@ class Faces:
         self.masked = column([np.diff(s["masks_ends"], prepend=0) > 0 for s in sets])
         self.weight = column([np.full(len(s["axis"]), w) for s, w in zip(sets, weights.values(), strict=True)])
         self.mirror = torch.as_tensor(bundle.model("mesh", Mesh).mirror)
-        self.pictures = Pictures(*([file for s in sets for file in split_files(s, key)] for key in ("pictures", "masks")))
+        self.pictures = Pictures(
+            *([file for s in sets for file in split_files(s, key)] for key in ("pictures", "masks"))
+        )
 
     def sample(self, index: Tensor, places: Tensor, flip: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Like `Pictures.sample`, with places in face heights."""
-        return self.pictures.sample(index, self.origin[index, None, None] + self.axis[index, None, None] * mirrored(places, flip))
+        return self.pictures.sample(
+            index, self.origin[index, None, None] + self.axis[index, None, None] * mirrored(places, flip)
+        )
 
     def shape(self, index: Tensor, flip: Tensor) -> Tensor:
         shapes = self.shapes[index]

@@ -4,6 +4,7 @@ Everything happens in the mean shape and in log RGB. No judge takes part.
 """
 
 import copy
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -17,7 +18,7 @@ from facecore.training.networks.pairs import HEIGHT, WIDTH, Pairs
 
 INPUT_SHAPES = [(1, 3, HEIGHT, WIDTH), (1, 3)]
 FULL_EFFECT_GAP = 0.1  # in the square root of age / 100; with no gap there is no change
-WEIGHTS = {"change": 5.0, "tone": 8.0, "age": 6.0, "slope": 0.1}
+WEIGHTS = {"change": 1.0, "tone": 3.0, "age": 5.0, "slope": 1.0}
 SLOPE_EVERY = 8  # steps between the critic's gradient penalties (Karras et al. 2020)
 
 
@@ -40,9 +41,9 @@ class Network(nn.Module):
         widths = [32, 56, 96, 128]
         self.style = nn.Sequential(nn.Linear(3, 96), nn.SiLU(), nn.Linear(96, 96), nn.SiLU())
         self.place = nn.Parameter(torch.randn(1, widths[1], HEIGHT // 4, WIDTH // 4) * 0.05)
-        self.down = nn.ModuleList(nn.Conv2d(a, b, 4, 2, 1) for a, b in zip([3, *widths], widths, strict=False))
+        self.down = nn.ModuleList(nn.Conv2d(a, b, 4, 2, 1) for a, b in pairwise([3, *widths]))
         self.reading = nn.ModuleList(Block(width) for width in widths[1:])
-        self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in zip(widths, widths[1:], strict=False))
+        self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
         self.writing = nn.ModuleList(Block(width) for width in widths[:-1])
         self.out = nn.Conv2d(widths[0], 12, 3, 1, 1)
         for layer in self.modules():
@@ -61,18 +62,26 @@ class Network(nn.Module):
         for index in reversed(range(len(self.writing))):
             x = self.writing[index](skips[index] + functional.interpolate(self.up[index](x), scale_factor=2.0), style)
         gate = torch.tanh((conditions[:, 1] - conditions[:, 0]).abs() / FULL_EFFECT_GAP)
-        return functional.pixel_shuffle(self.out(functional.leaky_relu(x, 0.2)), 2).float() * 0.15 * gate[:, None, None, None]
+        return (
+            functional.pixel_shuffle(self.out(functional.leaky_relu(x, 0.2)), 2).float()
+            * 0.15
+            * gate[:, None, None, None]
+        )
 
 
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
     """`network` ends as a running average of the one that learns."""
     pairs, learner, critic, reader = Pairs(work, bundle), copy.deepcopy(network), Critic(), AgeReader()
-    parts = {"learner": learner, "critic": critic, "reader": reader}
+    parts: dict[str, nn.Module] = {"learner": learner, "critic": critic, "reader": reader}
     optimisers = {
-        name: torch.optim.AdamW(part.to(memory_format=torch.channels_last).parameters(), 1, betas, weight_decay=decay, fused=True)
-        for (name, part), betas, decay in zip(parts.items(), [(0.3, 0.99), (0.0, 0.99), (0.9, 0.99)], [0.01, 0.01, 0.1], strict=True)
+        name: torch.optim.AdamW(
+            part.to(memory_format=torch.channels_last).parameters(), 1, betas, weight_decay=decay, fused=True
+        )
+        for (name, part), betas, decay in zip(
+            parts.items(), [(0.3, 0.99), (0.0, 0.99), (0.9, 0.99)], [0.01, 0.01, 0.1], strict=True
+        )
     }
-    rates = {"learner": 5e-4, "critic": 6e-4, "reader": 2e-3}
+    rates = {"learner": 6e-4, "critic": 8e-4, "reader": 2e-3}
     aids = parts | {f"{name} optimiser": optimiser for name, optimiser in optimisers.items()}
 
     for step, (done, bar) in enumerate(loop.sitting(checkpoint, minutes, network, aids)):
@@ -82,7 +91,8 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
         with loop.half_precision():
             change = learner(batch.guided, batch.conditions) * batch.paintable
             fake = as_seen(batch.guided + change, batch.shared)
-            fake_odds, real_odds = critic(fake, batch.conditions), critic(real, batch.conditions)
+            claim, false_claim = batch.conditions[:, 1:], batch.conditions[:, ::2]
+            (fake_odds,), (real_odds, misdated_odds) = critic(fake, claim), critic(real, claim, false_claim)
             misread = (reader.train()(real.detach()) - batch.conditions[:, 1]).abs().mean()
             apparent = reader.eval()(fake)
         coarse = functional.avg_pool2d(change, 16)
@@ -92,7 +102,12 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
             "change": (change.abs() * pairs.likeness).mean() + 2 * (change - change.mean(1, keepdim=True)).abs().mean(),
             "tone": coarse.square().mean() * 10 + change.mean((2, 3)).abs().mean(),
         }
-        rival = {"critic": functional.softplus(fake_odds).mean() + functional.softplus(-real_odds).mean()}
+        # A real face under the wrong age is a fake too, which teaches the critic what age looks like.
+        gap = ((claim - false_claim)[:, :1].abs() / 0.25).clamp(max=1)
+        rival = {
+            "critic": functional.softplus(fake_odds).mean() + 1.3 * functional.softplus(-real_odds).mean(),
+            "misdated": 0.5 * (functional.softplus(misdated_odds) * gap).mean(),
+        }
         if real.requires_grad:
             (slope,) = torch.autograd.grad(real_odds.mean(1).sum(), real, create_graph=True)
             rival["slope"] = slope.square().sum((1, 2, 3)).mean() * SLOPE_EVERY

@@ -1,0 +1,75 @@
+"""Separate hair from what is behind it, strand by strand, and find which way it lies."""
+
+import cv2
+import numpy as np
+
+from facecore.aging.head import Head
+from facecore.geometry.filters import blur, local_mean, log_levels, ramp, resized, times
+from facecore.geometry.warp import look_up, pixel_places
+
+EDGE_BLUR = 0.025  # face heights: how far the network's outline may be off
+LEAST_GAP, CLEAR_GAP = 20.0, 70.0  # RGB distance at which colour starts to tell hair from its background
+SCALP_REACH = 0.16, 0.4  # face heights from the skin: nearer, a blank patch is hair; farther, it is a coat or a wall
+LEAST_STRANDS, CLEAR_STRANDS = 0.012, 0.035  # log brightness
+COMB_REACHES = (0.003, 0.007, 0.014)  # face heights; each pass triples a streak's length
+
+
+def channel_sum(rgb: np.ndarray) -> np.ndarray:
+    return cv2.transform(rgb, np.ones((1, 3)))
+
+
+def hair_matte(head: Head) -> tuple[np.ndarray, np.ndarray]:
+    """Return how much of each pixel is hair, and that hair's colour with the background taken out."""
+    chance, small_hw = head.masks.hair, head.field[1].covered.shape
+    rgb, rough, face_px = resized(head.rgb, small_hw), resized(chance, small_hw), head.face_px / head.field[0].scale
+    wide = blur(rough, EDGE_BLUR * face_px)
+    front = local_mean(rgb, ramp(rough, 0.7, 1.0) * ramp(wide, 0.45, 0.9), 0.02 * face_px)
+    behind = local_mean(rgb, ramp(rough, 0.2, 0.0) * ramp(wide, 0.4, 0.08), 0.02 * face_px)
+    gap = front - behind
+    contrast = channel_sum(gap * gap)
+    axis = times(gap, 1 / (contrast + 1))
+    trust = ramp(contrast, LEAST_GAP**2, CLEAR_GAP**2) * ramp(blur(wide, 1.5 * EDGE_BLUR * face_px), 0.99, 0.85)
+    smooth = cv2.merge([channel_sum(behind * axis), trust, ramp(wide, 0.03, 0.3), _plausible(head, front, face_px)])
+    offset, trust, near, plausible = cv2.split(resized(smooth, chance.shape))
+    by_colour = np.clip(channel_sum(head.rgb * resized(axis, chance.shape)) - offset, 0, 1)
+    alpha = chance + trust * (by_colour * near - chance)
+    front = resized(front, chance.shape)
+    own = front + times(head.rgb + times(resized(gap, chance.shape), 1 - alpha) - front, alpha * alpha)
+    return alpha * plausible, np.clip(own, 0, 255)
+
+
+def _plausible(head: Head, colour: np.ndarray, face_px: float) -> np.ndarray:
+    """The network takes dark cloth and bare scalp for hair. Neither has strands."""
+    small_hw, levels = colour.shape[:2], head.log_luminance
+    hair, skin = resized(head.masks.hair, small_hw), resized(head.masks.face_skin, small_hw)
+    fine = resized(np.abs(levels - blur(levels, max(0.005 * head.face_px, 1.0))), small_hw)
+    inner = ramp(blur(hair, 0.012 * face_px), 0.7, 1.0)
+    strands = ramp(local_mean(np.minimum(fine, 0.08), inner, 0.045 * face_px), LEAST_STRANDS, CLEAR_STRANDS)
+    distance = cv2.distanceTransform((skin < 0.5).view(np.uint8), cv2.DIST_L2, 3) / face_px
+    on_scalp = ramp(distance, *SCALP_REACH[::-1]) * ramp(head.field_places.imag, 0.35, 0.0)
+    red, green, blue = cv2.split(log_levels(colour) - log_levels(head.skin_rgb[None, None]))
+    unlike_skin = ramp(np.abs(green) + 2 * np.abs(red - blue), 0.2, 0.55)
+    sure = ramp(local_mean(hair, ramp(hair, 0.1, 0.5), 0.04 * face_px), 0.4, 0.65)
+    return np.maximum(strands, on_scalp * unlike_skin) * sure
+
+
+def combed_noise(head: Head, weight: np.ndarray) -> np.ndarray:
+    """Return unit noise drawn out along the hair (line integral convolution), since dark hair shows few strands."""
+    levels, small_hw = blur(head.log_luminance, 0.7), head.field[1].covered.shape
+    across, down = cv2.Sobel(levels, cv2.CV_32F, 1, 0), cv2.Sobel(levels, cv2.CV_32F, 0, 1)
+    doubled = cv2.merge([across * across - down * down, 2 * across * down])  # a direction's angle, twice
+    doubled = resized(times(doubled, weight / (across * across + down * down + 0.02)), small_hw)
+    doubled = blur(doubled, 0.025 * head.face_px / head.field[0].scale)
+    # Where nothing shows, hair is taken to fall round the head.
+    outward = head.field_places.real + 0.35j * np.minimum(head.field_places.imag + 0.3, 0) + 1e-6
+    falling = 0.02 * (outward / abs(outward) * head.frame.axis / head.face_px) ** 2
+    doubled += cv2.merge([falling.real.astype(np.float32), falling.imag.astype(np.float32)])
+    cosine, sine = cv2.split(resized(doubled, levels.shape))
+    angle = cv2.phase(cosine, sine) / 2
+    along, places = cv2.merge([-np.sin(angle), np.cos(angle)]), pixel_places(levels.shape)
+    noise = np.random.default_rng(0).standard_normal(levels.shape, np.float32)
+    for reach in (0.0, *COMB_REACHES):
+        step = along * max(reach * head.face_px, 0.6)
+        noise = noise + look_up(noise, places + step) + look_up(noise, places - step)
+    noise -= 0.8 * blur(noise, max(0.01 * head.face_px, 1.0))
+    return noise / (np.sqrt(np.average(noise * noise, weights=weight)) + 1e-6)

@@ -1,0 +1,98 @@
+"""The full method's colours: guided prediction, refined, with detail and hair."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facecore.aging import hair, skin
+from facecore.aging.creases import Creases
+from facecore.aging.detail import DetailBank
+from facecore.aging.facial_hair import FacialHair
+from facecore.aging.head import Head
+from facecore.aging.options import Options
+from facecore.aging.predict import Life
+from facecore.aging.refiner import refine
+from facecore.aging.render import Canvas
+from facecore.aging.schedule import CREASES, GREYNESS, REFINER_SHARE, WHISKERS, between
+from facecore.bundle import Bundle
+from facecore.face.face import Face
+from facecore.geometry.filters import log_levels, times
+
+SEARCH_AGE = 75  # creases are chosen once, to suit the face at this age
+MOST_SMOOTHING = 0.5
+CHILD_SMOOTHING = 0.35
+PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
+
+
+@dataclass(frozen=True)
+class Painter:
+    face: Face
+    head: Head
+    life: Life
+    options: Options
+    bundle: Bundle
+
+    def predicted(self) -> Canvas:
+        """The paper's first stage alone."""
+        canvas, head = Canvas.of(self.head), self.head
+        skin.shade(canvas, head, head.draped(skin.settled(head, self._guided(self.options.age)), head.atlas))
+        return canvas
+
+    def full(self) -> Canvas:
+        canvas, head, options = Canvas.of(self.head), self.head, self.options
+        ages = self.face.age, options.age
+        creasing, greying = between(CREASES, *ages), between(GREYNESS, *ages)
+        shaving = max(-between(WHISKERS, *ages), 0)
+        facial = self._facial_hair()
+
+        levels = log_levels(head.texture.rgb)
+        if shaving:
+            levels += shaving * head.unwrapped(times(facial.shave, head.skin))
+        ratio = head.draped(skin.settled(head, self._refined(options.age, levels)), head.atlas)
+        if greying > 0:  # the colour of brows and beard is for the hair control to set
+            ratio = times(ratio, 1 - facial.dark)
+        if shaving:
+            ratio += shaving * facial.shave
+        if creasing > 0:
+            depth = creasing * options.wrinkles
+            ratio += skin.tinted(self.creases().draped * (depth * (1 - facial.dark)))
+            canvas.contrast[head.skin_box.slices] += PORE_GAIN * depth * head.plain_skin
+        skin.shade(canvas, head, ratio)
+        if smoothing := min(max(-creasing, 0) + CHILD_SMOOTHING * shaving, MOST_SMOOTHING):
+            skin.smooth(canvas, head, smoothing)
+        if shaving:
+            canvas.contrast[head.skin_box.slices] -= 0.8 * shaving * facial.beard
+
+        if greying < 0:  # as a share of the grey that such an age has
+            greying /= max(float(np.interp(self.face.age, *GREYNESS)), 0.3)
+        if amount := greying * options.grey_hair:
+            recolouring = hair.greying if amount > 0 else hair.dyeing
+            self.face.remember("hair", lambda: recolouring(head), amount > 0).apply(canvas, abs(amount))
+            hair.recolour_facial_hair(canvas, head, facial, amount * (1 - shaving))
+        return canvas
+
+    def creases(self) -> Creases:
+        def search() -> Creases:
+            levels, bank = log_levels(self.head.texture.rgb), self.bundle.model("bank", DetailBank)
+            old = levels + self._guided(SEARCH_AGE)
+            return Creases.search(self.head, old, self.face.sex, int(self.options.variation), bank)
+
+        return self.face.remember("creases", search, (self.life, self.options.variation))
+
+    def _guided(self, age: float) -> np.ndarray:
+        return skin.guided_ratio(self.head, self.life.change_by(age).texture)
+
+    def _refined(self, age: float, levels: np.ndarray) -> np.ndarray:
+        guided, face = self._guided(age), self.face
+        correction = refine(levels + times(guided, self.head.texture.visible), face.age, age, face.sex, self.bundle)
+        share = float(np.interp(age, *REFINER_SHARE))
+        # The wrinkle control governs the part of the years gained in which skin creases.
+        creasing = min(max(between(CREASES, face.age, age), 0) * 2, 1)
+        return guided + correction * (share * (1 + creasing * 0.5 * (self.options.wrinkles - 1)))
+
+    def _facial_hair(self) -> FacialHair:
+        shading = self.life.appearance.texture.mean.reshape(self.life.texture_hw)
+        can_have_beard = self.face.sex == "male" and self.face.age > WHISKERS[0][0]
+        return self.face.remember(
+            "facial hair", lambda: FacialHair.of(self.head, can_have_beard, shading), can_have_beard
+        )

@@ -1,0 +1,109 @@
+"""How old our results look, and how like the person they stay. Each starts from the true age and sex."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from facecore.aging.options import Options
+from facecore.aging.patterns import PatternModel
+from facecore.aging.study import reage, study_with
+from facecore.bundle import Bundle, default_bundle
+from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.finder import central_face
+from facecore.evaluation.patterns import fgnet_codes
+from facecore.evaluation.sheets import life_row, save_sheet
+from facecore.face.face import SEXES, Face
+from facecore.photo import load_photo
+from facecore.training import datasets
+from facecore.training.datasets import Record
+
+Goal = tuple[float | None, float | None, float]  # least and most judged age, least similarity
+LONDON_GOALS: dict[int, Goal] = {70: (57, 66, 0.72), 50: (42, 50, 0.82), 10: (None, 15, 0.72)}
+OFFICIALS_GOALS: dict[int, Goal] = {30: (None, 38, 0.72)}
+ADULT_AGES = 25, 45  # a child's photo is set against the person's real one nearest to 35, within these
+PER_GROUP = 60
+SHEET_FACES = 30
+
+
+def true_face(data: Path, record: Record, age: float | None = None) -> Face | None:
+    face = central_face(data, record)
+    return face and face.replace(age=record.age if age is None else age, sex=record.sex)
+
+
+def _against_goals(
+    bench: Bench, name: str, starts: list[tuple[Record, float]], goals: dict[int, Goal]
+) -> Iterator[Figure]:
+    """A face that is not found keeps its age and resembles nobody."""
+    results, tiles = np.zeros((len(starts), len(goals), 2)), []
+    for index, (record, age) in enumerate(tqdm(starts, name, leave=False, disable=None)):
+        results[index, :, 0] = age
+        if face := true_face(bench.data, record, age):
+            before = bench.judges.judge(face.photo).identity
+            verdicts = [bench.judges.judge(reage(face, target)) for target in goals]
+            results[index] = [(np.nan_to_num(verdict.age, nan=age), verdict.identity @ before) for verdict in verdicts]
+            tiles += life_row(face, sorted(goals)) if bench.sheets and index < SHEET_FACES else []
+    for (target, (least, most, alike)), (judged, similarity) in zip(
+        goals.items(), np.median(results, axis=0), strict=True
+    ):
+        yield Figure(f"{name} to {target}: median judged age", judged, len(starts), least, most)
+        yield Figure(f"{name} to {target}: median similarity to the input", similarity, len(starts), alike)
+    if bench.sheets:
+        save_sheet(tiles, 8, bench.sheets / f"{name.split()[0].lower()}.jpg")
+
+
+def london(bench: Bench) -> Iterator[Figure]:
+    starts = [(record, record.age) for record in datasets.london(bench.data, "test", "neutral_front") if record.ages]
+    return _against_goals(bench, "London", starts, LONDON_GOALS)
+
+
+def officials(bench: Bench) -> Iterator[Figure]:
+    starts = [(r, r.ages[1]) for r in datasets.officials(bench.data, "test") if r.ages and r.ages[1] >= 60]
+    return _against_goals(bench, "Officials aged 60+", starts, OFFICIALS_GOALS)
+
+
+def bundles_without_each_person(bench: Bench) -> Iterator[tuple[list[Record], Bundle]]:
+    """Yield each FG-NET person's photos, with a bundle whose aging patterns were learnt from the others."""
+    records, (faces, codes) = datasets.fgnet(bench.data), fgnet_codes(bench)
+    for person in tqdm(sorted({record.person for record in records}), "FG-NET", leave=False, disable=None):
+        photos = [record for record in records if record.person == person]
+        others = faces.of_sex(str(photos[0].sex)) & (faces.person != person)
+        model, _ = PatternModel.fit(codes[others], faces.age[others], faces.person[others])
+        yield photos, default_bundle().with_model(f"patterns.{photos[0].sex}", model)
+
+
+def children(bench: Bench) -> Iterator[Figure]:
+    ages, likenesses = [], []
+    for photos, bundle in bundles_without_each_person(bench):
+        adult = min(
+            (r for r in photos if ADULT_AGES[0] <= r.age <= ADULT_AGES[1]), key=lambda r: abs(r.age - 35), default=None
+        )
+        real = adult and bench.judges.judge(load_photo(bench.data / adult.file)).identity
+        for record in (r for r in photos if 4 <= r.age <= 12):
+            face, child = true_face(bench.data, record), load_photo(bench.data / record.file)
+            aged = bench.judges.judge(study_with(face, Options(35), bundle).picture if face else child)
+            ages.append(np.nan_to_num(aged.age, nan=record.age))
+            if real is not None:
+                likenesses.append((bench.judges.judge(child).identity @ real, aged.identity @ real))
+    before, after = np.median(likenesses, axis=0)
+    yield Figure("FG-NET aged 4-12 to 35: median judged age", float(np.median(ages)), len(ages), 30, 42)
+    yield Figure("  median similarity to the real adult, of the child's photo", before, len(likenesses))
+    yield Figure("  median similarity to the real adult, of the result", after, len(likenesses), before - 0.02)
+
+
+def groups(bench: Bench) -> Iterator[Figure]:
+    """Set young adults aged to 70 beside the same group's real people of 60 and over."""
+    records = datasets.fairface(bench.data, "test")
+    names = sorted({record.group for record in records})
+    young = [r for name in names for r in [r for r in records if r.group == name and 20 <= r.age < 40][:PER_GROUP]]
+    real = {r: bench.judges.judge(load_photo(bench.data / r.file)).age for r in records if r.age >= 60}
+    aged = {}
+    for record in tqdm(young, "FairFace", leave=False, disable=None):
+        face = true_face(bench.data, record)
+        aged[record] = np.nan_to_num(bench.judges.judge(reage(face, 70)).age, nan=record.age) if face else record.age
+    for name in (*names, *SEXES):
+        ours, theirs = ([age for r, age in judged.items() if name in (r.group, r.sex)] for judged in (aged, real))
+        usual = float(np.nanmedian(theirs))
+        title = f"FairFace 20-39 to 70, {name}: judged age ({len(theirs)} real: {usual:.1f})"
+        yield Figure(title, float(np.median(ours)), len(ours), usual - 6, usual + 6)

@@ -1,0 +1,28 @@
+"""`facecore evaluate`: run the protocols and print each figure beside its goal."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from facecore.errors import FacecoreError
+from facecore.evaluation import aging, finder, patterns, speed
+from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.judges import Judges
+
+PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
+    "finder": [finder.fgnet, finder.london, finder.helen, finder.scenes, finder.sex],
+    "masks": [finder.masks],
+    "patterns": [patterns.patterns],
+    "aging": [aging.london, aging.officials, aging.children, aging.groups],
+    "speed": [speed.speed],
+}
+
+
+def evaluate(data: Path, models: Path, work: Path, only: list[str], sheets: Path | None) -> None:
+    if unknown := set(only) - set(PROTOCOLS):
+        raise FacecoreError(f"There is no protocol {', '.join(sorted(unknown))}. They are {', '.join(PROTOCOLS)}.")
+    bench = Bench(data, work, Judges(models), sheets)
+    for name in only or PROTOCOLS:
+        print(f"== {name}", flush=True)
+        for protocol in PROTOCOLS[name]:
+            for figure in protocol(bench):
+                print(figure, flush=True)
