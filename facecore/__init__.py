@@ -1,4 +1,4 @@
-"""Change a face's age, on two CPU cores."""
+"""Change a face's age or turn its head, on two CPU cores."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from facecore.aging.study import AgeStudy, age_study, reage
     from facecore.face.face import Face
     from facecore.face.finder import find_face_at, find_faces
+    from facecore.pose.views import turn
 
-__all__ = ["AgeStudy", "Face", "FacecoreError", "age_study", "find_face_at", "find_faces", "reage"]
+__all__ = ["AgeStudy", "Face", "FacecoreError", "age_study", "find_face_at", "find_faces", "reage", "turn"]
 
 _HOMES = {
     "AgeStudy": "aging.study",
@@ -19,6 +20,7 @@ _HOMES = {
     "Face": "face.face",
     "find_face_at": "face.finder",
     "find_faces": "face.finder",
+    "turn": "pose.views",
 }
 
 

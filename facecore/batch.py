@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from facecore.errors import FacecoreError
 from facecore.photo import READ_SUFFIXES, Rgb, encoding_for, load_photo, save_photo
@@ -24,24 +25,32 @@ class Outcome:
 
 
 def edit_files(
-    arguments: list[str], out: str, edit: Callable[[Rgb], Rgb], *, tag: str, overwrite: bool
+    arguments: list[str],
+    out: str,
+    edit: Callable[[Rgb], Any],
+    *,
+    tag: str,
+    overwrite: bool,
+    save: Callable[[Any, Path], None] = save_photo,
+    suffix: str | None = None,
 ) -> list[Outcome]:
     """Edit every photo that the files, folders and patterns name, carrying on past those that fail.
 
     `out` is a file for one photo, or a folder in which each result is named after its photo and `tag`.
+    A result that is not a picture comes with the way to `save` it and its `suffix`.
     """
     found = {argument: _photos_named_by(argument) for argument in arguments}
     unmatched = [
         Outcome(Path(name), problem="No photos found here. Check the path.") for name in found if not found[name]
     ]
     sources = list({path.absolute(): path for paths in found.values() for path in paths}.values())
-    jobs = _destinations(sources, out, tag)
+    jobs = _destinations(sources, out, tag, suffix)
 
     def run(source: Path) -> Outcome:
         try:
             if os.path.lexists(jobs[source]) and not overwrite:
                 raise FacecoreError(f"{jobs[source]} already exists. Add --overwrite to replace it.")
-            save_photo(edit(load_photo(source)), jobs[source])
+            save(edit(load_photo(source)), jobs[source])
         except FacecoreError as error:
             return Outcome(source, problem=str(error))
         return Outcome(source, written=jobs[source])
@@ -67,19 +76,22 @@ def _photos_named_by(argument: str) -> list[Path]:
     return sorted(path for path in matches if path.suffix.lower() in READ_SUFFIXES and path.is_file())
 
 
-def _destinations(sources: list[Path], out: str, tag: str) -> dict[Path, Path]:
+def _destinations(sources: list[Path], out: str, tag: str, fixed_suffix: str | None) -> dict[Path, Path]:
     target = Path(out).expanduser()
     if not target.is_dir() and not out.endswith(("/", os.sep)):
         if len(sources) == 1 and target.suffix:
-            encoding_for(target)
+            if fixed_suffix is None:
+                encoding_for(target)
+            elif target.suffix.lower() != fixed_suffix:
+                raise FacecoreError(f"Cannot write {out}: end its name in {fixed_suffix}.")
             return {sources[0]: target}
-        if len(sources) > 1 and (target.suffix.lower() in READ_SUFFIXES or target.exists()):
+        if len(sources) > 1 and (target.suffix.lower() in (*READ_SUFFIXES, fixed_suffix) or target.exists()):
             raise FacecoreError(f"{len(sources)} photos cannot go into the one file {out}. Give -o a folder.")
 
     destinations = {}
     taken: set[str] = set()  # folded, since file systems may ignore case
     for source in sources:
-        suffix = source.suffix.lower() if source.suffix.lower() in KEPT_SUFFIXES else ".jpg"
+        suffix = fixed_suffix or (source.suffix.lower() if source.suffix.lower() in KEPT_SUFFIXES else ".jpg")
         names = (f"{source.stem}-{tag}{f'-{copy}' if copy > 1 else ''}{suffix}" for copy in itertools.count(1))
         name = next(name for name in names if name.casefold() not in taken)
         taken.add(name.casefold())

@@ -1,6 +1,7 @@
 """The `facecore` command. Each command imports what only it needs, so that the others start fast."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,15 +12,20 @@ from facecore.aging.options import AGE_RANGE, GREY_HAIR_RANGE, METHODS, VARIATIO
 from facecore.batch import Outcome, edit_files
 from facecore.errors import FacecoreError
 from facecore.photo import Rgb
+from facecore.pose import options as pose
 from facecore.ui.choice import numbered_face
 
 if TYPE_CHECKING:
     Method = str
+    Look = str
+    Fitter = str
+    Product = str
 else:
     Method = Literal[tuple(METHODS)]
+    Look, Fitter, Product = Literal[pose.METHODS], Literal[pose.FITTERS], Literal[tuple(pose.PRODUCTS)]
 
 app = typer.Typer(
-    help="Make the face in a photo older or younger.",
+    help="Make the face in a photo older or younger, or turn its head.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -72,6 +78,33 @@ def age(
         return facecore.reage(chosen, to, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
 
     _report(edit_files(photos, out, edit, tag=f"age{to:g}", overwrite=overwrite))
+
+
+@app.command()
+def turn(
+    photos: Photos,
+    out: Out,
+    yaw: Annotated[float, _ranged(pose.YAW_RANGE, "Degrees; positive is the nose to the picture's right.")] = 0,
+    pitch: Annotated[float, _ranged(pose.PITCH_RANGE, "Degrees; positive is the nose up.")] = 0,
+    make: Annotated[
+        Product, typer.Option(help="One view; seven, side by side or zipped; a sweep; a model.")
+    ] = "picture",
+    face: FaceNumber = 1,
+    method: Annotated[Look, typer.Option(help="The whole head, or the face alone as in the paper.")] = "head",
+    fitter: Annotated[Fitter, typer.Option(help="What places the landmarks; aam is the paper's.")] = "network",
+    mesh: Annotated[bool, typer.Option("--mesh", help="Draw the landmarks and the mesh.")] = False,
+    size: Annotated[int, _ranged(pose.SIZE_RANGE, "The side of each view, in pixels.")] = pose.SIZE_PX,
+    overwrite: Overwrite = False,
+) -> None:
+    """Turn the head in each photo."""
+    from facecore.pose.exports import Job
+    from facecore.pose.refit import fitted
+
+    def edit(photo: Rgb) -> Job:
+        return Job(fitted(numbered_face(photo, face), fitter), yaw, pitch, method, mesh, size)
+
+    tag, save = pose.product_tag(make, yaw), partial(Job.save, product=make)
+    _report(edit_files(photos, out, edit, tag=tag, overwrite=overwrite, save=save, suffix=pose.PRODUCTS[make]))
 
 
 @app.command()

@@ -5,6 +5,8 @@ import os
 import struct
 import uuid
 import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -45,6 +47,7 @@ _ENCODINGS: dict[tuple[str, ...], dict[str, Any]] = {
     (".heic", ".heif"): {"format": "HEIF", "quality": 80},
     (".tif", ".tiff"): {"format": "TIFF"},
 }
+_ANIMATION = {"format": "WEBP", "save_all": True, "loop": 0, "quality": 85, "method": 0}
 WRITE_SUFFIXES = tuple(suffix for suffixes in _ENCODINGS for suffix in suffixes)
 READ_SUFFIXES = (*WRITE_SUFFIXES, ".jpe", ".jfif", ".mpo", ".hif", ".bmp", ".gif")  # for searching folders only
 
@@ -84,16 +87,33 @@ def load_photo(source: PhotoSource) -> Rgb:
 
 def save_photo(rgb: Rgb, path: str | os.PathLike[str]) -> None:
     """Write a picture, marked as altered, in the format that its suffix names. It appears whole or not at all."""
-    path = Path(path)
-    encoding = encoding_for(path)
+    _save([rgb], Path(path), encoding_for(Path(path)))
+
+
+def save_animation(frames: Sequence[Rgb], path: str | os.PathLike[str], frame_ms: int) -> None:
+    """Write a looping WebP, marked as altered."""
+    if Path(path).suffix.lower() != ".webp":
+        raise FacecoreError(f"Cannot write {path}: an animation's name ends in .webp.")
+    _save(frames, Path(path), {**_ANIMATION, "duration": frame_ms})
+
+
+def _save(frames: Sequence[Rgb], path: Path, encoding: dict[str, Any]) -> None:
     exif = Image.Exif()
     exif[ExifTags.Base.Software] = "facecore"
     exif[ExifTags.Base.ImageDescription] = ALTERED_NOTE
+    first, *rest = map(Image.fromarray, frames)
+    with written_whole(path) as partial:
+        first.save(partial, append_images=rest, exif=exif.tobytes(), xmp=ALTERED_XMP.encode(), **encoding)
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yield a hidden path to write to, which takes the given name only if the writing succeeds."""
     partial = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            Image.fromarray(rgb).save(partial, exif=exif.tobytes(), xmp=ALTERED_XMP.encode(), **encoding)
+            yield partial
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
-from facecore.evaluation import aging, finder, patterns, speed
+from facecore.evaluation import aging, finder, patterns, pose, speed
 from facecore.evaluation.figure import Bench, Figure
 from facecore.evaluation.judges import Judges
 
@@ -13,6 +13,7 @@ PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
     "masks": [finder.masks],
     "patterns": [patterns.patterns],
     "aging": [aging.london, aging.officials, aging.children, aging.groups],
+    "pose": [pose.landmarks, pose.fitter, pose.angles, pose.identity, pose.speed],
     "speed": [speed.speed],
 }
 

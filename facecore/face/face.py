@@ -30,7 +30,7 @@ class Face:
     photo: np.ndarray = field(repr=False)
     box: tuple[float, float, float, float]  # xyxy
     landmarks: np.ndarray = field(repr=False)  # 468 x 3; depth points away from the camera
-    yaw: float  # positive: nose to the picture's right
+    yaw: float  # calibrated to true angles; positive: nose to the picture's right
     pitch: float  # positive: nose up
     roll: float  # positive: clockwise
     age: float

@@ -8,6 +8,7 @@ import numpy as np
 
 from facecore.bundle import Bundle, default_bundle
 from facecore.errors import FacecoreError
+from facecore.face.angles import true_yaw
 from facecore.face.detector import Proposal, propose, same_face
 from facecore.face.face import Face, checked_number
 from facecore.face.windows import ATTRIBUTE_WINDOW, LANDMARK_WINDOW
@@ -120,7 +121,7 @@ def describe(rgb: np.ndarray, landmarks: np.ndarray, bundle: Bundle, everyone: S
         photo=rgb,
         box=(left, top, right, bottom),
         landmarks=landmarks,
-        yaw=placement.yaw,
+        yaw=true_yaw(placement.yaw),
         pitch=placement.pitch,
         roll=placement.roll,
         age=float(round(median_age)),

@@ -13,12 +13,15 @@ from facecore.pose.portrait import COARSE, Portrait
 
 # Face heights about the pivot.
 EARS_Y = (-0.3, 0.16)
+BROWS_Y = -0.4
 NAPE_Y = (0.0, 0.12)  # where the hair behind an ear gives way to the neck
 # The back of a head, by height: how far its width has gone from the skull's to the neck's.
-NARROWING = {-0.3: 0.0, -0.15: 0.15, 0.0: 0.5, 0.12: 0.88, 0.22: 1.0}
+NARROWING = {-0.3: 0.0, -0.15: 0.15, 0.0: 0.45, 0.12: 0.72, 0.22: 0.9, 0.35: 1.0}
 SKULL_HALF_WIDTH, NECK_HALF_WIDTH = (0.42, 0.52), (0.25, 0.4)
+DOME_ASPECT = 0.75  # the crown's half width over its height above the brows
 SKULL_BULGE = 0.17  # how much further the back of the skull reaches than its side
-NECK_LEAN = 0.07  # how far the top of the neck follows the face
+FAR_SIDE_SHRINK = 0.4  # of that, by which the other side draws in behind the face
+JAW_SHADOW, SHADOW_DROP = 0.24, 0.05  # its depth, and how far below the jaw it falls
 HAIR_GRAIN, SKIN_GRAIN = 0.03, 0.012  # the coarsest detail that is copied
 FLOOR = 1e-6  # keeps a mean defined where a mask is empty
 
@@ -26,6 +29,7 @@ FLOOR = 1e-6  # keeps a mean defined where a mask is empty
 @dataclass(frozen=True)
 class Backdrop:
     rgb: np.ndarray
+    neck: np.ndarray  # coarse; the painted part, on which the jaw casts its shadow
     portrait: Portrait
 
     @classmethod
@@ -35,18 +39,23 @@ class Backdrop:
         ears = skin * (y > EARS_Y[0]) * (y < EARS_Y[1]) * (np.abs(x) < 0.7)
         brow = skin * (y < 0) * grown(portrait.face_area, 11)
         beard = ramp(masks.face_skin, 0.4, 0.6) * grown(portrait.face_area, 6)
-        hole = grown(np.maximum.reduce([portrait.face_area, ears, brow, beard]), 1.5)
-        kept, inland = 1 - grown(hole, 1), _inland(portrait)
+        inland, long_hair = _inland(portrait), _long_hair(portrait)
         body = ramp(inland, -0.01, 0.01)
+        # The fringe of a turned head juts out past the skull, and goes with the face.
+        fringe = grown(ramp(portrait.head, 0.05, 0.2), 2) * (x * portrait.sideways > 0) * ramp(inland, 0.02, -0.02)
+        fringe *= ramp(portrait.one_sided, 0.4, 0.7) * (1 - long_hair) * (y < 0.45)
+        hole = grown(np.maximum.reduce([portrait.face_area, ears, brow, beard, fringe]), 1.5)
+        kept = 1 - grown(hole, 1)
 
         hair = grown(ramp(masks.hair, 0.7, 1), -1)
         cheeks = portrait.region(*regions.CHEEKS) * masks.face_skin
         throat = grown(ramp(masks.body_skin, 0.6, 0.9), -1) * (y > 0.2) * (y < 0.7) * kept
-        neck = local_mean(small, throat + 0.15 * cheeks + FLOOR, 4.0)
-        crown = grown(ramp(masks.face_skin, 0.6, 0.9), -1) * (y < EARS_Y[0])
-        scalp = local_mean(small, hair * (y < 0.3) + crown * (kept + 0.3 * float(hair.sum() < 30)) + FLOOR, 2.5)
+        neck = local_mean(small, throat + 0.1 * cheeks + FLOOR, 4.0)
+        crown = grown(ramp(masks.face_skin, 0.6, 0.9), -1) * (y < BROWS_Y)
+        bald = float(ramp(masks.hair[y < EARS_Y[0]].sum() / (crown.sum() + 1), 0.5, 0.15))
+        scalp = local_mean(small, hair * (y < 0.3) + crown * np.maximum(kept, bald) + FLOOR, 2.5)
         # Hair that ends above the ears is no guide to what lies behind them.
-        cropped = grown(ramp(masks.hair, 0.05, 0.3), 1) * ramp(y, 0.05, -0.05) * (1 - _long_hair(portrait))
+        cropped = grown(ramp(masks.hair, 0.05, 0.3), 1) * ramp(y, 0.05, -0.05) * (1 - long_hair)
         around = local_mean(small, kept * (1 - grown(body, 1)) * (1 - skin) * (1 - cropped) + FLOOR, 1.5)
         nape = ramp(y, *NAPE_Y)
         fill = mixed(scalp, neck, nape)
@@ -54,32 +63,46 @@ class Backdrop:
         fill = mixed(fill, fill + local_mean(small - fill, joined + FLOOR, 1.2), ramp(blur(joined, 3.0), 0, 0.3))
 
         face_px = 1 / portrait.frame.scale
-        hairy = body * (1 - nape) * ramp(blur(crown * kept, 4), 0.15, 0) + (1 - body) * _long_hair(portrait)
+        hairy = body * (1 - nape) * ramp(blur(crown * kept, 4), 0.15, 0) + (1 - body) * long_hair
         grain = resized(hairy, shape) * grain_of(portrait.rgb, hair, HAIR_GRAIN * face_px, shape)
         grain += resized(body * (1 - hairy), shape) * grain_of(portrait.rgb, cheeks, SKIN_GRAIN * face_px, shape)
-        outline = ramp(resized(inland, shape) + 0.03 * grain, -0.006, 0.006)
+        outline = ramp(resized(inland, shape) + 0.015 * grain, -0.006, 0.006)
         back = mixed(painted(around, shape), painted(fill, shape), outline)
-        return cls(mixed(portrait.rgb, painted(back, shape, grain), blur(hole, 0.8)), portrait)
+        return cls(
+            mixed(portrait.rgb, painted(back, shape, grain), blur(hole, 0.8)), blur(hole, 2) * body * nape, portrait
+        )
 
     def seen(self, rotation: np.ndarray, bared: float) -> np.ndarray:
         """Return the backdrop with the back of the skull swung out on the side that the face has left."""
         rgb = self.rgb if bared == 1 else cv2.addWeighted(self.rgb, bared, self.portrait.rgb, 1 - bared, 0)
         (x, y), now, then = self.portrait.places, float(rotation[2, 0]), self.portrait.sideways
-        swing = np.maximum(-np.sign(x) * now, 0) ** 2 - np.maximum(-np.sign(x) * then, 0) ** 2
+        swing = _swing(-np.sign(x) * now) - _swing(-np.sign(x) * then)
         near = ramp(np.abs(x), 1.1, 0.62)
         skull = np.clip(x / 0.45, -1, 1) * ramp(y, -1.1, -0.35) * ramp(y, 0.4, -0.1)
-        neck = ramp(y, -0.1, 0.25) * ramp(y, 0.8, 0.35)
-        move = near * (SKULL_BULGE * swing * skull + NECK_LEAN * (now - then) * neck) / self.portrait.frame.scale
+        move = near * SKULL_BULGE * swing * skull / self.portrait.frame.scale
+        jaw = COARSE.frame.inward(
+            self.portrait.shape @ rotation.T + self.portrait.shift(rotation) + [0, SHADOW_DROP, 0]
+        )
+        shadow = blur(regions.region_mask(jaw, [regions.OVAL], x.shape), 2.5) * self.neck
+        light = cv2.merge([cv2.convertScaleAbs(1 - JAW_SHADOW * bared * shadow, alpha=255)] * 3)
+        rgb = cv2.multiply(rgb, resized(light, rgb.shape), scale=1 / 255)
         places = pixel_places(rgb.shape)
         places[..., 0] -= resized(move, rgb.shape)
         return look_up(rgb, places)
 
 
+def _swing(facing: np.ndarray) -> np.ndarray:
+    return np.where(facing > 0, facing**2, FAR_SIDE_SHRINK * facing)
+
+
 def _long_hair(portrait: Portrait) -> np.ndarray:
     """Return how much hair hangs beside the jaw, on each pixel's side."""
     x, y = portrait.places
-    beside = (y > 0.1) & (y < 0.35) & (np.abs(x) > 0.35) & (np.abs(x) < 0.55)
-    left, right = (ramp(portrait.masks.hair[beside & side].mean(), 0.15, 0.5) for side in (x < 0, x > 0))
+    beside = (y > 0.1) & (y < 0.35) & (grown(portrait.face_area, 10) > 0.5) & (portrait.skin < 0.5)
+    left, right = (
+        ramp(portrait.masks.hair[beside & side].sum() / (np.sum(beside & side) + 1), 0.25, 0.6)
+        for side in (x < 0, x > 0)
+    )
     return np.where(x < 0, left, right).astype(np.float32)
 
 
@@ -88,12 +111,19 @@ def _inland(portrait: Portrait) -> np.ndarray:
     x, y = portrait.places
     neck = _half_widths(portrait, portrait.skin, (0.3, 0.45), NECK_HALF_WIDTH)
     skull = _half_widths(portrait, portrait.head, (-0.36, -0.28), SKULL_HALF_WIDTH)
+    side = int(portrait.sideways > 0)  # a turned face hides this edge of both
+    throat = _half_widths(portrait, portrait.skin, (0.5, 0.6), (0.1, NECK_HALF_WIDTH[1]))
+    neck[side] += portrait.one_sided * (throat[side] - neck[side])
+    skull[side] += portrait.one_sided * (np.mean(SKULL_HALF_WIDTH) - skull[side])
     narrowing = np.interp(y[:, :1], list(NARROWING), list(NARROWING.values()))
     half_widths = skull + narrowing * (neck - skull)
-    below = np.minimum(x + half_widths[:, :1], half_widths[:, 1:] - x).astype(np.float32)
+    dome = np.minimum(y - BROWS_Y, 0) * DOME_ASPECT
+    below = (np.where(x < 0, half_widths[:, :1], half_widths[:, 1:]) - np.hypot(x, dome)).astype(np.float32)
     above = (blur(np.maximum(portrait.head, grown(portrait.face_area, 1)), 1.5) - 0.5) * 0.07
-    if abs(portrait.sideways) > 0.2:  # a turned brow juts out past the skull
-        above = np.minimum(above, below)
+    # A turned face juts out past the skull on one side, and on the other all that shows is skull and neck.
+    far = x * portrait.sideways > 0
+    below += portrait.one_sided * ~far * (np.maximum(above, below) - below)
+    above += portrait.one_sided * far * (np.minimum(above, below) - above)
     return above + ramp(y, -0.4, -0.3) * (below - above)
 
 
@@ -104,6 +134,4 @@ def _half_widths(
     x, y = portrait.places
     rows = (y[:, 0] > heights[0]) & (y[:, 0] < heights[1])
     left, right = ((mask * (side * x > 0))[rows].sum(1).min() * COARSE.frame.scale for side in (-1, 1))
-    if abs(portrait.sideways) > 0.2:  # the face hides the far edge
-        left = right = left if portrait.sideways > 0 else right
     return np.clip([left, right], *limits)

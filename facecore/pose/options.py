@@ -3,6 +3,18 @@
 YAW_RANGE = (-67.5, 67.5)
 PITCH_RANGE = (-25.0, 25.0)
 VIEW_YAWS = (-67.5, -45.0, -22.5, 22.5, 45.0, 67.5)
+SATURATED_YAW = 55.0  # degrees; the teacher's points turn no further, so wider views take the rest from depth
 SIZE_PX, SIZE_RANGE = 512, (128, 1536)
 METHODS = ("head", "paper")
 FITTERS = ("network", "aam")
+# What can be made, and the suffix that it must have if it is not a plain picture.
+PRODUCTS = {"picture": None, "sheet": None, "zip": ".zip", "animation": ".webp", "glb": ".glb"}
+
+
+def product_tag(product: str, yaw: float) -> str:
+    """Return what a result adds to its photo's name."""
+    return (
+        f"yaw{yaw:g}"
+        if product == "picture"
+        else {"sheet": "sheet", "zip": "views", "animation": "turning", "glb": "head"}[product]
+    )

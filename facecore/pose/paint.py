@@ -10,7 +10,7 @@ MOST_GRAIN = 0.45  # log-ratio; more is an edge, not grain
 
 def mixed(under: np.ndarray, over: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """Blend two pictures by a weight of any size."""
-    weight = resized(weight, under.shape)
+    weight = resized(weight.astype(np.float32, copy=False), under.shape)
     return cv2.blendLinear(over, under, weight, 1 - weight)
 
 

@@ -20,8 +20,10 @@ from facecore.geometry.warp import pixel_places
 from facecore.pose.paint import mixed, painted
 
 # Lengths are face heights. The head turns about the top of the neck, so skull and shoulders hardly move.
-PIVOT = np.array([0.0, 0.05, 0.33])
+PIVOT = np.array([0.0, 0.05, 0.39])
 SIDE, DROP = 2.2, -0.1
+NECK_LEVER = 0.7
+ONE_SIDED = (0.2, 0.5)  # sines of the photo's yaw between which its far side stops being trusted
 COARSE_PX = 128  # masks and smooth fills are worked out at this size
 COARSE = Window(SIDE, COARSE_PX, DROP)
 
@@ -44,6 +46,7 @@ class Portrait:
         placement = Placement.of(face.landmarks, mesh.mean_shape)
         shape = frontal_shape(face.landmarks, mesh)[0] - PIVOT
         offset = (placement.frame.inward(face.landmarks) - shape @ placement.rotation.T).mean(0)
+        offset[0] -= _lag(placement.yaw)
         to_photo = placement.frame @ Frame(complex(*offset[:2]), 1)
         window, view = Window(SIDE, side_px, DROP), to_photo @ COARSE.frame
         rgb = window.crop(face.photo, to_photo, cv2.BORDER_REPLICATE)
@@ -62,10 +65,17 @@ class Portrait:
         own = true_yaw(read)  # the mesh of a turned face reads short
         return rotation_matrix(yaw - (own - read) * float(np.clip(yaw / own, 0, 1) if own else 0), pitch)
 
+    def retained(self, rotation: np.ndarray) -> float:
+        """Return the share of the photo's own turn that a view keeps."""
+        return float(np.clip(rotation[2, 0] / self.sideways, 0, 1)) if self.sideways else 0.0
+
+    def shift(self, rotation: np.ndarray) -> np.ndarray:
+        return np.array([self.retained(rotation) * _lag(self.placement.yaw), 0, 0])
+
     @cached_property
     def photographed(self) -> np.ndarray:
         """The mesh as the photo shows it, about the pivot."""
-        return self.shape @ self.placement.rotation.T
+        return self.shape @ self.placement.rotation.T + self.shift(self.placement.rotation)
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -79,7 +89,7 @@ class Portrait:
     def face_area(self) -> np.ndarray:
         """What the mesh covers."""
         hull = cv2.convexHull(self.photographed[:, :2].astype(np.float32), returnPoints=False)
-        return self.region(hull.ravel().tolist())
+        return self.region(list(map(int, hull.ravel())))
 
     @cached_property
     def skin(self) -> np.ndarray:
@@ -94,3 +104,13 @@ class Portrait:
     def sideways(self) -> float:
         """The sine of the photo's yaw."""
         return float(self.placement.rotation[2, 0])
+
+    @property
+    def one_sided(self) -> float:
+        """From 0, for a photo that shows both sides of the face, to 1."""
+        return float(ramp(abs(self.sideways), *ONE_SIDED))
+
+
+def _lag(mesh_yaw: float) -> float:
+    """A turned face's mesh reads short, so the neck lies further behind it than the mesh's own angle says."""
+    return NECK_LEVER * float(np.sin(np.radians(true_yaw(mesh_yaw))) - np.sin(np.radians(mesh_yaw)))

@@ -10,12 +10,11 @@ from facecore.geometry import regions
 from facecore.geometry.align import rotation_matrix
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import Raster
+from facecore.pose.options import SATURATED_YAW
 from facecore.pose.portrait import Portrait
 from facecore.pose.regression import predicted_shape
 from facecore.pose.shell import face_triangles
 from facecore.pose.vectors import without_roll
-
-SATURATED_YAW = 55.0  # degrees; the teacher's points turn no further, so wider views take the rest from depth
 
 
 def turned_points(portrait: Portrait, yaw: float, bundle: Bundle) -> np.ndarray:

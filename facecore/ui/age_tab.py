@@ -2,9 +2,11 @@
 
 import json
 import uuid
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
+import numpy as np
 
 from facecore import AgeStudy, Face, age_study, reage
 from facecore.aging.options import GREY_HAIR_RANGE, METHODS, SLIDER_AGE_RANGE, VARIATION_RANGE, WRINKLE_RANGE
@@ -53,7 +55,9 @@ class AgeTab:
             self._target = gr.Slider(
                 *SLIDER_AGE_RANGE, OLD_TARGET, step=1, label="Target age", buttons=[], elem_classes="main-slider"
             )
-        self._download = gr.Button("Download at full resolution", variant="primary", interactive=False)
+        with gr.Row():
+            self._download = gr.Button("Download at full resolution", variant="primary", interactive=False, scale=2)
+            self._send = gr.Button("Send to Pose", interactive=False, min_width=120)
         self._file = gr.File(visible="hidden", interactive=False)
 
     def _build_options(self) -> None:
@@ -83,8 +87,8 @@ class AgeTab:
             self._wrinkles,
             self._variation,
         ]
-        settings = [*picker.inputs, *controls]
-        result = [self._compare, self._caption, self._download]
+        settings = self._settings = [*picker.inputs, *controls]
+        result = [self._compare, self._caption, self._download, self._send]
         self._ready = gr.State()  # changes once the target suits a new face
         self._divider = gr.State()  # where the divider was last put, so that a visitor's own drag is kept
         blank_at_once: dict[str, Any] = {
@@ -106,8 +110,26 @@ class AgeTab:
         saved = self._download.click(self._on_download, settings, self._file, **working)
         saved.success(None, self._file, js="(file) => facecore.download(file)")
 
+    def send_to(self, picker: FacePicker, tabs: gr.Tabs, title: str) -> None:
+        """Make the send button open another tab, with the aged picture in that tab's slot."""
+
+        def on_send(request: gr.Request, old: Selection | None, selection: Selection | None, *settings: Any) -> Updates:
+            try:
+                if selection is None or (aged := self._study(selection, *settings)) is None:
+                    raise FacecoreError(EXPIRED)
+                face, target, study = aged
+                path = Path(download_file(study.picture, f"{selection.upload.stem[:50]}-age{target:g}.jpg"))
+                x, y = np.array(study.picture.shape[1::-1]) / 2 if study.is_portrait else face.landmarks[:, :2].mean(0)
+                return {tabs: gr.Tabs(selected=title), **picker.receive(path, (x, y), old, request.session_hash or "")}
+            except FacecoreError as error:
+                raise gr.Error(str(error), print_exception=False) from error
+
+        inputs, outputs = [picker.selection, *self._settings], [tabs, *picker.outputs]
+        self._send.click(on_send, inputs, outputs, preprocess=False, show_progress="hidden", **PAGE_EVENT)
+
     def _blank(self, caption: str = note(WAITING)) -> Updates:
-        return {self._compare: None, self._caption: caption, self._download: gr.update(interactive=False)}
+        off = {button: gr.update(interactive=False) for button in (self._download, self._send)}
+        return {self._compare: None, self._caption: caption, **off}
 
     def _on_face(self, selection: Selection | None, age: Any, sex: str, target: Any) -> Updates:
         updates = {**self._blank(), self._ready: uuid.uuid4()}
@@ -140,6 +162,7 @@ class AgeTab:
             self._compare: gr.update(value=(screen_file(before), screen_file(after)), **moved),
             self._caption: note(caption),
             self._download: gr.update(interactive=True),
+            self._send: gr.update(interactive=True),
         }
 
     def _on_download(self, selection: Selection | None, *settings: Any) -> str:

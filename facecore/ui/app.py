@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import gradio as gr
 
@@ -10,12 +11,13 @@ from facecore.errors import FacecoreError
 from facecore.photo import MAX_BYTES
 from facecore.ui.age_tab import AgeTab
 from facecore.ui.limits import KEEP_SECONDS, QUEUE_LENGTH, SWEEP_SECONDS
+from facecore.ui.pose_tab import PoseTab
 from facecore.ui.scenes import Scenes
 
 STATIC = Path(__file__).parent / "static"
-TABS = {"Age": AgeTab}
+TABS: dict[str, Any] = {"Age": AgeTab, "Pose": PoseTab}
 
-HEADER = "<h1>facecore</h1><p>See a face at any age from 2 to 90.</p>"
+HEADER = "<h1>facecore</h1><p>See a face at any age from 2 to 90, and from the side.</p>"
 FOOTER = (
     "<p>A result is a plausible guess, not a prediction. Use photos of people who would not mind.<br>"
     "Photos stay on the computer that runs this app, and are deleted within 30 minutes.</p>"
@@ -33,10 +35,12 @@ def build_app(scenes: Scenes | None = None) -> gr.Blocks:
 
     with gr.Blocks(title="facecore", analytics_enabled=False, delete_cache=(SWEEP_SECONDS, KEEP_SECONDS)) as app:
         gr.HTML(HEADER, elem_id="masthead")
-        with gr.Tabs():
+        built = {}
+        with gr.Tabs() as tabs:
             for title, tab in TABS.items():
-                with gr.Tab(title):
-                    tab(scenes)
+                with gr.Tab(title, id=title):
+                    built[title] = tab(scenes)
+        built["Age"].send_to(built["Pose"].picker, tabs, "Pose")
         gr.HTML(FOOTER, elem_id="small-print")
         app.unload(on_tab_closed)
     return app.queue(max_size=QUEUE_LENGTH)

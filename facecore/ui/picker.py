@@ -46,8 +46,10 @@ class FacePicker:
     `corrected` fires when the visitor edits the age or sex, and `leaving` as soon as they start on another photo.
     """
 
-    def __init__(self, scenes: Scenes, name: str, *, label: str = "Your photo", examples: bool = True) -> None:
-        self._scenes = scenes
+    def __init__(
+        self, scenes: Scenes, name: str, *, label: str = "Your photo", examples: bool = True, estimates: bool = True
+    ) -> None:
+        self._scenes, self._estimates = scenes, estimates
         self.selection = gr.State(time_to_live=KEEP_SECONDS, delete_callback=scenes.forget)
         self._photo = gr.Image(
             label=label,
@@ -74,8 +76,10 @@ class FacePicker:
         self._note = gr.HTML(elem_id=f"{name}-note", elem_classes="note-slot")
         with gr.Group(visible=False, elem_classes="face-details") as self._details:
             self._number = gr.Radio([], label="Face", visible=False, interactive=True, elem_id=f"{name}-face")
-            self._age = gr.Slider(*AGE_RANGE, 30, step=1, label="Age in the photo", buttons=[])
-            self._sex = gr.Radio([("Female", "female"), ("Male", "male")], label="Sex", elem_classes="one-line")
+            self._age = gr.Slider(*AGE_RANGE, 30, step=1, label="Age in the photo", buttons=[], visible=estimates)
+            self._sex = gr.Radio(
+                [("Female", "female"), ("Male", "male")], label="Sex", elem_classes="one-line", visible=estimates
+            )
         self._arrival = gr.Textbox(visible="hidden")  # a time stamp, a space and the upload's path; or empty
         self.inputs = [self.selection, self._age, self._sex]
         self.corrected = [self._age.input, self._sex.input]
@@ -85,8 +89,8 @@ class FacePicker:
         # notes each real arrival apart, where a late preview cannot overwrite it. This also keeps the file from
         # Gradio's preprocessing, which would open it before our loader does.
         self._photo.change(None, [self._photo, self._arrival], self._arrival, js=NOTE_ARRIVAL)
-        outputs = [self.selection, self._photo, self._note, self._details, self._number, self._age, self._sex]
-        event = {**PAGE_EVENT, "outputs": outputs, "show_progress": "minimal", "show_progress_on": self._photo}
+        self.outputs = [self.selection, self._photo, self._note, self._details, self._number, self._age, self._sex]
+        event = {**PAGE_EVENT, "outputs": self.outputs, "show_progress": "minimal", "show_progress_on": self._photo}
         page = [self._arrival, self._photo, self._note, self.selection]
         self._arrival.change(self._on_arrival, page, preprocess=False, **event)
         self._photo.select(self._on_click, self.selection, **event)
@@ -96,6 +100,13 @@ class FacePicker:
         """Return the chosen face with the visitor's corrections, or None if there is none."""
         face = None if selection is None else self._scenes.of(selection).face
         return None if face is None else face.replace(age=slider_value(age, self._age), sex=sex)
+
+    def receive(self, path: Path, xy: tuple[float, float], old: Selection | None, session: str) -> Updates:
+        """Return the `outputs` that show a picture made by another tab, with the face nearest a point chosen."""
+        self._scenes.forget(old)
+        selection = Selection(session, path)
+        scene = self._scenes.of(selection)
+        return self._show(replace(selection, chosen=scene.nearest_face(*xy) if scene.faces else 0))
 
     def _on_arrival(
         self, arrival: str, shown: dict | None, said: str | None, old: Selection | None, request: gr.Request
@@ -150,8 +161,8 @@ class FacePicker:
         numbers = [(str(index + 1), index) for index in range(len(boxes))]
         return {
             **shown,
-            self._note: note(f"{advice} Age and sex are estimates."),
-            self._details: gr.update(visible=True),
+            self._note: note(advice + " Age and sex are estimates." * self._estimates),
+            self._details: gr.update(visible=self._estimates or len(boxes) > 1),
             self._number: gr.update(choices=numbers, value=selection.chosen, visible=len(boxes) > 1),
             self._age: round(face.age),
             self._sex: face.sex,

@@ -29,9 +29,14 @@ def screen_file(picture: Rgb) -> str:
     return str(path)
 
 
+def download_path(name: str) -> Path:
+    """Return a place for a download, whose URL cannot be guessed."""
+    return Path(get_upload_folder(), secrets.token_hex(16), name)
+
+
 def download_file(picture: Rgb, name: str) -> str:
-    """Write a picture at full resolution, under a URL that cannot be guessed."""
-    path = Path(get_upload_folder(), secrets.token_hex(16), name)
+    """Write a picture at full resolution."""
+    path = download_path(name)
     save_photo(picture, path)
     return str(path)
 

@@ -1,0 +1,74 @@
+"""The mean ear. A photo from the front shows an ear edge on, and stretching that strip makes no ear."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facecore.geometry import regions
+from facecore.geometry.align import Frame, Window
+from facecore.geometry.filters import blur
+from facecore.geometry.mesh import Mesh
+from facecore.pose.paint import mixed
+from facecore.pose.portrait import SIDE, Portrait
+
+ROOT = [234, 93]  # the mesh's points in front of the left ear
+EAR_WINDOW = Window(0.64, 128)  # about the root, in a photo turned 45° to the right
+# Face heights. Seen from the front, an ear is the skin beside the mesh between these heights from its root.
+BESIDE_Y = (-0.2, 0.14)
+LEAST_SHOWING = 0.004  # its area; with less, hair hides it
+WIDTHS = {0.0: 0.4, 0.38: 0.65, 0.71: 0.95, 1.0: 1.05}  # by the sine of the yaw
+SIZE = 0.93  # the ears that align best, and so make the mean, are large ones
+OWN_EAR_FROM = 0.3  # sine of the photo's yaw from which it shows its own ear well enough
+
+
+@dataclass(frozen=True)
+class MeanEar:
+    ratios: np.ndarray  # RGB over the cheek's
+    alpha: np.ndarray
+
+
+def cheek_colour(portrait: Portrait, side: int) -> np.ndarray:
+    weight = portrait.region(regions.CHEEKS[side]) * (portrait.masks.face_skin + 1e-3) + 1e-9
+    return np.average(portrait.small, axis=(0, 1), weights=weight)
+
+
+def beside_face(portrait: Portrait, side: int) -> np.ndarray:
+    """Return the skin that shows beside the mesh at the height of the left (0) or right (1) ear."""
+    x, y = portrait.places
+    height = y - portrait.photographed[ROOT, 1].mean()
+    return (
+        portrait.skin * (1 - portrait.face_area) * ((x > 0) == side) * (height > BESIDE_Y[0]) * (height < BESIDE_Y[1])
+    )
+
+
+@dataclass(frozen=True)
+class Ear:
+    """The mean ear in one person's colour, as a left ear."""
+
+    rgb: np.ndarray
+    alpha: np.ndarray
+    root: np.ndarray  # the mesh's points that it hangs from
+
+    @classmethod
+    def of(cls, portrait: Portrait, side: int, mean: MeanEar, mesh: Mesh) -> "Ear | None":
+        """Return None where hair hides the ear, or the photo shows it well."""
+        if abs(portrait.sideways) > OWN_EAR_FROM:
+            return None
+        nearer = side if abs(portrait.sideways) < 0.1 else int(portrait.sideways < 0)
+        area = beside_face(portrait, nearer).mean() * SIDE**2
+        if area < LEAST_SHOWING:
+            return None
+        rgb = cv2.convertScaleAbs(mean.ratios * cheek_colour(portrait, side))
+        return cls(rgb, mean.alpha, mesh.mirror[ROOT] if side else np.array(ROOT))
+
+    def draw(
+        self, picture: np.ndarray, points: np.ndarray, face_px: float, sideways: float, share: float
+    ) -> np.ndarray:
+        """Return the picture with the ear on it, given the turned mesh in its pixels."""
+        width = np.sign(sideways) * np.interp(abs(sideways), list(WIDTHS), list(WIDTHS.values()))
+        matrix = (Frame(0, SIZE * face_px) @ EAR_WINDOW.frame).matrix * [[width], [1]]
+        matrix[:, 2] += points[self.root, :2].mean(0)
+        rgb = self.rgb if face_px > 150 else blur(self.rgb, 70 / face_px)
+        rgb, alpha = (cv2.warpAffine(layer, matrix, picture.shape[1::-1]) for layer in (rgb, self.alpha * share))
+        return mixed(picture, rgb, alpha)
