@@ -2,7 +2,6 @@
 
 import json
 import uuid
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -13,7 +12,7 @@ from facecore.aging.options import GREY_HAIR_RANGE, METHODS, SLIDER_AGE_RANGE, V
 from facecore.errors import FacecoreError
 from facecore.ui.choice import numbered_face
 from facecore.ui.limits import ENGINE_QUEUE, KEEP_SECONDS, PAGE_EVENT
-from facecore.ui.picker import FacePicker, Updates, note, slider_value
+from facecore.ui.picker import FacePicker, Updates, note, sent_arrival, slider_value
 from facecore.ui.scenes import EXPIRED, Scenes, Selection
 from facecore.ui.screen import close_up, download_file, screen_file
 
@@ -113,19 +112,21 @@ class AgeTab:
     def send_to(self, picker: FacePicker, tabs: gr.Tabs, title: str) -> None:
         """Make the send button open another tab, with the aged picture in that tab's slot."""
 
-        def on_send(request: gr.Request, old: Selection | None, selection: Selection | None, *settings: Any) -> Updates:
+        def on_send(selection: Selection | None, *settings: Any) -> str:
             try:
                 if selection is None or (aged := self._study(selection, *settings)) is None:
                     raise FacecoreError(EXPIRED)
                 face, target, study = aged
-                path = Path(download_file(study.picture, f"{selection.upload.stem[:50]}-age{target:g}.jpg"))
+                path = download_file(study.picture, f"{selection.upload.stem[:50]}-age{target:g}.jpg")
                 x, y = np.array(study.picture.shape[1::-1]) / 2 if study.is_portrait else face.landmarks[:, :2].mean(0)
-                return {tabs: gr.Tabs(selected=title), **picker.receive(path, (x, y), old, request.session_hash or "")}
+                return sent_arrival(path, (x, y))
             except FacecoreError as error:
                 raise gr.Error(str(error), print_exception=False) from error
 
-        inputs, outputs = [picker.selection, *self._settings], [tabs, *picker.outputs]
-        self._send.click(on_send, inputs, outputs, preprocess=False, show_progress="hidden", **PAGE_EVENT)
+        # A tab's components exist only once it has been opened.
+        event = {**PAGE_EVENT, "preprocess": False, "show_progress": "hidden"}
+        opened = self._send.click(lambda: gr.Tabs(selected=title), None, tabs, **event)
+        opened.then(on_send, self._settings, picker.arrival, **event)
 
     def _blank(self, caption: str = note(WAITING)) -> Updates:
         off = {button: gr.update(interactive=False) for button in (self._download, self._send)}

@@ -1,6 +1,7 @@
 """A photo slot: upload, paste or webcam, the faces found in it, and the chosen one's age and sex."""
 
 import html
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -37,6 +38,11 @@ def note(text: str, *, problem: bool = False) -> str:
 def slider_value(raw: Any, slider: gr.Slider) -> float:
     """Return a slider's value within its range. While someone types in its box, the value may be anything."""
     return float(np.clip(raw if isinstance(raw, int | float) else slider.minimum, slider.minimum, slider.maximum))
+
+
+def sent_arrival(path: str, xy: tuple[float, float]) -> str:
+    """Return the `arrival` of a picture made by another tab. Its stamp says where the face to choose is."""
+    return f"{xy[0]:.0f},{xy[1]:.0f} {path}"
 
 
 class FacePicker:
@@ -80,19 +86,19 @@ class FacePicker:
             self._sex = gr.Radio(
                 [("Female", "female"), ("Male", "male")], label="Sex", elem_classes="one-line", visible=estimates
             )
-        self._arrival = gr.Textbox(visible="hidden")  # a time stamp, a space and the upload's path; or empty
+        self.arrival = gr.Textbox(visible="hidden")  # a time stamp, a space and the upload's path; or empty
         self.inputs = [self.selection, self._age, self._sex]
         self.corrected = [self._age.input, self._sex.input]
-        self.leaving = self._arrival.change
+        self.leaving = self.arrival.change
 
         # The slot shows our preview as well as taking uploads, and a webcam shot fires only `change`. So the browser
         # notes each real arrival apart, where a late preview cannot overwrite it. This also keeps the file from
         # Gradio's preprocessing, which would open it before our loader does.
-        self._photo.change(None, [self._photo, self._arrival], self._arrival, js=NOTE_ARRIVAL)
-        self.outputs = [self.selection, self._photo, self._note, self._details, self._number, self._age, self._sex]
-        event = {**PAGE_EVENT, "outputs": self.outputs, "show_progress": "minimal", "show_progress_on": self._photo}
-        page = [self._arrival, self._photo, self._note, self.selection]
-        self._arrival.change(self._on_arrival, page, preprocess=False, **event)
+        self._photo.change(None, [self._photo, self.arrival], self.arrival, js=NOTE_ARRIVAL)
+        outputs = [self.selection, self._photo, self._note, self._details, self._number, self._age, self._sex]
+        event = {**PAGE_EVENT, "outputs": outputs, "show_progress": "minimal", "show_progress_on": self._photo}
+        page = [self.arrival, self._photo, self._note, self.selection]
+        self.arrival.change(self._on_arrival, page, preprocess=False, **event)
         self._photo.select(self._on_click, self.selection, **event)
         self._number.input(self._on_number, [self.selection, self._number], **event)
 
@@ -101,22 +107,16 @@ class FacePicker:
         face = None if selection is None else self._scenes.of(selection).face
         return None if face is None else face.replace(age=slider_value(age, self._age), sex=sex)
 
-    def receive(self, path: Path, xy: tuple[float, float], old: Selection | None, session: str) -> Updates:
-        """Return the `outputs` that show a picture made by another tab, with the face nearest a point chosen."""
-        self._scenes.forget(old)
-        selection = Selection(session, path)
-        scene = self._scenes.of(selection)
-        return self._show(replace(selection, chosen=scene.nearest_face(*xy) if scene.faces else 0))
-
     def _on_arrival(
         self, arrival: str, shown: dict | None, said: str | None, old: Selection | None, request: gr.Request
     ) -> Updates:
         self._scenes.forget(old)
         if arrival:
-            path = Path(arrival.partition(" ")[2])
+            stamp, _, name = arrival.partition(" ")
+            path, at = Path(name), re.fullmatch(r"(\d{1,6}),(\d{1,6})", stamp)
             if not (is_in_or_equal(path, get_upload_folder()) or is_in_or_equal(path, EXAMPLES)):
                 return self._empty("That file was not uploaded. Add the photo again.")
-            return self._show(Selection(request.session_hash or "", path))
+            return self._show(Selection(request.session_hash or "", path), near=at and (int(at[1]), int(at[2])))
         if old is None and "problem" in (said or ""):
             return gr.skip()  # a refused file empties the slot, and its message must stay
         updates = self._empty()
@@ -144,9 +144,11 @@ class FacePicker:
     def _on_number(self, selection: Selection | None, index: int) -> Updates:
         return self._empty(EXPIRED) if selection is None else self._show(replace(selection, chosen=index))
 
-    def _show(self, selection: Selection) -> Updates:
+    def _show(self, selection: Selection, near: tuple[int, int] | None = None) -> Updates:
         try:
             scene = self._scenes.of(selection)
+            if near and scene.faces:
+                selection = replace(selection, chosen=scene.nearest_face(*near))
         except FacecoreError as error:
             return self._empty(str(error))
         boxes = [np.asarray(face.box) * scene.preview_zoom for face in scene.faces]

@@ -31,7 +31,7 @@ PAGE_PX = 640
 METHOD_LABELS = {"head": "Whole head", "paper": "The paper's: face only"}
 FITTER_LABELS = {"network": "Network", "aam": "The paper's: appearance model"}
 WAITING = "The turned head appears here."
-DOWNLOADS = {"picture": "Picture", "zip": "Views (zip)", "animation": "Animation", "glb": "3-D (GLB)"}
+DOWNLOADS = {"picture": "Picture", "zip": "Zip of 7", "animation": "Animation", "glb": "3-D model"}
 
 
 def caption_of(job: Job) -> str:
