@@ -39,7 +39,7 @@ def edit_files(
     `out` is a file for one photo, or a folder in which each result is named after its photo and `tag`.
     A result that is not a picture comes with the way to `save` it and its `suffix`.
     """
-    found = {argument: _photos_named_by(argument) for argument in arguments}
+    found = {argument: photos_named_by(argument) for argument in arguments}
     unmatched = [
         Outcome(Path(name), problem="No photos found here. Check the path.") for name in found if not found[name]
     ]
@@ -66,7 +66,7 @@ def edit_files(
     return unmatched + list(tqdm(outcomes, total=len(jobs), unit="photo"))
 
 
-def _photos_named_by(argument: str) -> list[Path]:
+def photos_named_by(argument: str) -> list[Path]:
     """A path that exists is taken literally, even if it looks like a pattern."""
     named = Path(argument).expanduser()
     if named.exists() and not named.is_dir():

@@ -62,7 +62,7 @@ def build_examples(data: Path, work: Path, bundle: Bundle) -> None:
         file = next((file for file in meshes if file.startswith(start)), None)
         if file is None:
             raise FacecoreError(f"The examples need {start}*, which is missing from {data} or has no mesh.")
-        sitter = _seated(load_photo(data / file), meshes[file], window, bundle)
+        sitter = seated(load_photo(data / file), meshes[file], window, bundle)
         return _in_studio_light(sitter) if file.startswith("fgnet") else sitter
 
     pictures: dict[str, np.ndarray] = {}
@@ -77,7 +77,7 @@ def build_examples(data: Path, work: Path, bundle: Bundle) -> None:
         save_photo(picture, folder / f"{name}.jpg")
 
 
-def _seated(photo: np.ndarray, landmarks: np.ndarray, window: Window, bundle: Bundle) -> Sitter:
+def seated(photo: np.ndarray, landmarks: np.ndarray, window: Window, bundle: Bundle) -> Sitter:
     frame = Placement.of(landmarks, bundle.model("mesh", Mesh).mean_shape).frame
     view, rgb = frame @ window.frame, window.crop(photo, frame, cv2.BORDER_REPLICATE)
     masks = CoarseMasks.of(photo, frame, bundle).refined(rgb, view, window.side_px / window.side)
