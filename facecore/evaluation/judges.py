@@ -7,12 +7,10 @@ import cv2
 import numpy as np
 
 from facecore.errors import FacecoreError
-from facecore.geometry.align import Frame
-from facecore.geometry.filters import resized
+from facecore.recognition.sface import SFace, aligned, run
 
 FILES = ("face_detection_yunet_2023mar.onnx", "face_recognition_sface_2021dec.onnx", "age-v1.onnx")
-# Where each model wants the eyes, nose tip and mouth corners, in its input's pixels.
-SFACE_PX, SFACE_POINTS = 112, np.array([38.29, 51.70, 73.53, 51.50, 56.03, 71.74, 41.55, 92.37, 70.73, 92.20])
+# Where the age model wants the eyes, nose tip and mouth corners, in its input's pixels.
 AGE_PX, AGE_POINTS = 64, np.array([19.45, 19.02, 43.65, 19.02, 31.55, 32.71, 20.76, 44.81, 42.34, 44.81])
 AGE_MEAN_RGB = (122.782, 117.001, 104.298)
 DETECT_PX, MARGIN_PX = 400, 60
@@ -30,7 +28,7 @@ class Judges:
             raise FacecoreError(f"{folder} lacks {', '.join(missing)}. docs/training.md says where each comes from.")
         self.folder = folder
         self._detector = cv2.FaceDetectorYN.create(str(folder / FILES[0]), "", (320, 320), 0.6)
-        self._sface, self._age = (cv2.dnn.readNet(str(folder / file)) for file in FILES[1:])
+        self._sface, self._age = SFace((folder / FILES[1]).read_bytes()), cv2.dnn.readNet(str(folder / FILES[2]))
 
     def five_points(self, rgb: np.ndarray) -> np.ndarray | None:
         """Return YuNet's points on the largest face."""
@@ -48,21 +46,8 @@ class Judges:
         points = self.five_points(rgb)
         if points is None:
             return Verdict(np.nan, np.zeros(128))
-        chances = _run(self._age, (_aligned(rgb, points, AGE_POINTS, AGE_PX) - AGE_MEAN_RGB) / 256)
+        chances = run(self._age, (aligned(rgb, points, AGE_POINTS, AGE_PX) - AGE_MEAN_RGB) / 256)
         return Verdict(float(chances @ np.arange(len(chances)).clip(0.25)), self.identity(rgb, points))
 
     def identity(self, rgb: np.ndarray, five_points: np.ndarray) -> np.ndarray:
-        vector = _run(self._sface, _aligned(rgb, five_points, SFACE_POINTS, SFACE_PX))
-        return vector / np.linalg.norm(vector)
-
-
-def _aligned(rgb: np.ndarray, points: np.ndarray, template: np.ndarray, side_px: int) -> np.ndarray:
-    to_crop = Frame.fit(points, template.reshape(5, 2))
-    finer = int(np.clip(np.ceil(1 / to_crop.scale), 1, 12))
-    to_large = Frame((finer - 1) * (0.5 + 0.5j), finer) @ to_crop
-    return resized(cv2.warpAffine(rgb, to_large.matrix, (side_px * finer,) * 2), (side_px, side_px))
-
-
-def _run(network: cv2.dnn.Net, picture: np.ndarray) -> np.ndarray:
-    network.setInput(np.ascontiguousarray(picture.transpose(2, 0, 1)[None], np.float32))
-    return network.forward()[0]
+        return self._sface.identity(rgb, five_points)

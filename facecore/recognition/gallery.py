@@ -1,0 +1,203 @@
+"""People enrolled by name, and the search for a face among them."""
+
+import copy
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from facecore.bundle import MANIFEST, default_bundle
+from facecore.errors import FacecoreError
+from facecore.face.angles import true_yaw
+from facecore.face.face import Face, checked_number
+from facecore.recognition import storage
+from facecore.recognition.entry import TURNED, Entry
+from facecore.recognition.interface import Sample
+from facecore.recognition.methods import best_at_hand, recogniser_of, thresholds_of
+from facecore.recognition.names import checked_name
+from facecore.recognition.options import HELPED_BY_VIEWS, MOST_PEOPLE, MOST_PHOTOS
+
+SHORTLISTED_VIEWS = 2  # those on either side of the probe's yaw
+TEMPLATE_VERSION = 1  # raise it when a change to the code, and not to the bundle, changes templates
+
+Progress = Callable[[Sequence[Entry]], Iterable[Entry]]  # as tqdm is
+
+
+@dataclass(frozen=True)
+class Match:
+    """A score means nothing without its threshold, and is no probability. Only the best match can be accepted."""
+
+    name: str
+    score: float
+    accepted: bool
+    threshold: float
+    view: str  # the version that matched, such as "turned 45° left"
+    entry: Entry = field(repr=False, compare=False)
+
+    def picture(self) -> np.ndarray:
+        """Return the version of the enrolled photo that matched."""
+        return next(self.entry.samples([self.view])).rgb
+
+
+class Gallery:
+    """`method` is "sface", "learnt", "mrh" or "pca"; by default the best at hand.
+
+    `views` adds the paper's six synthetic views of each photo, by default where they help. `aged` adds older
+    versions. A gallery may be used from several threads.
+    """
+
+    def __init__(
+        self,
+        method: str | None = None,
+        views: bool | None = None,
+        aged: bool = False,
+        *,
+        most_people: int = MOST_PEOPLE,
+        most_photos: int = MOST_PHOTOS,
+    ) -> None:
+        self._limits = most_people, most_photos
+        self._people: dict[str, tuple[Entry, ...]] = {}
+        self._lock = threading.RLock()
+        self._configure(method, views, aged)
+
+    def _configure(self, method: str | None, views: bool | None, aged: bool, stand_in: str | None = None) -> None:
+        if not isinstance(views, bool | None) or not isinstance(aged, bool):
+            raise FacecoreError(f"views and aged are True or False, not {views!r} and {aged!r}.")
+        self.method = stand_in or (best_at_hand() if method is None else method)
+        self._recogniser = recogniser_of(self.method, default_bundle())
+        self.views, self.aged = self.method in HELPED_BY_VIEWS if views is None else views, aged
+        self.settings = storage.Settings(method=method, views=views, aged=aged)
+
+    def using(self, method: str | None = None, views: bool | None = None, aged: bool = False) -> "Gallery":
+        """Return the same people under other settings. Whoever is enrolled in either is in both."""
+        other = copy.copy(self)
+        other._configure(method, views, aged)
+        return other
+
+    def __len__(self) -> int:
+        return len(self._people)
+
+    @property
+    def people(self) -> dict[str, tuple[Entry, ...]]:
+        """Each name with its photos, in the order enrolled."""
+        with self._lock:
+            return dict(self._people)
+
+    def enrol(self, name: str, face: Face) -> bool:
+        """Add a photo of a person, new or known. Return False if they already have this very photo."""
+        name, entry = checked_name(name), Entry.of(_checked_face(face))
+        self._check_room({name: (entry,)})
+        self._prepare(entry)
+        return self._add({name: (entry,)}) > 0
+
+    def merge(self, other: "Gallery") -> int:
+        """Add all of another gallery's photos, or none if they do not fit. Return how many were new."""
+        return self._add(other.people)
+
+    def rename(self, old: str, new: str) -> None:
+        with self._lock:
+            old, new = self._known(old), checked_name(new)
+            if new != old and new in self._people:
+                raise FacecoreError(f"Someone else is already called {new}. Choose another name.")
+            renamed = {new if name == old else name: entries for name, entries in self._people.items()}
+            self._people.clear()
+            self._people.update(renamed)
+
+    def remove(self, name: str) -> None:
+        with self._lock:
+            del self._people[self._known(name)]
+
+    def prepare(self, progress: Progress = iter) -> None:
+        """Make the templates that these settings need and the photos lack. `identify` would, but without progress."""
+        entries = [entry for entries in self.people.values() for entry in entries]
+        if lacking := [entry for entry in entries if entry.lacks(self.method, entry.versions(self.views, self.aged))]:
+            for entry in progress(lacking):
+                self._prepare(entry)
+
+    def identify(self, face: Face, top: int = 5) -> list[Match]:
+        """Return the people most like a face, best first, one match each. A stranger's are all unaccepted."""
+        top = int(checked_number("number of matches", top, (1, MOST_PEOPLE)))
+        probe = self._recogniser.template(Sample.of(_checked_face(face)))
+        yaw = true_yaw(face.yaw)
+        far_views = sorted(TURNED, key=lambda version: abs(TURNED[version] - yaw))[SHORTLISTED_VIEWS:]
+        shortlist = [
+            (name, entry, version)
+            for name, entries in self.people.items()
+            for entry in entries
+            for version in self._prepare(entry)
+            if version not in far_views
+        ]
+        if not shortlist:
+            return []
+        scores = self._recogniser.scores(probe, [entry.templates[self.method][v] for _, entry, v in shortlist])
+        threshold = thresholds_of(self.method, default_bundle()).at(len(shortlist))
+        matches: dict[str, Match] = {}
+        for row in np.argsort(-scores, kind="stable"):
+            (name, entry, version), score = shortlist[row], float(scores[row])
+            if name not in matches:
+                matches[name] = Match(name, score, not matches and score >= threshold, threshold, version, entry)
+                if len(matches) == top:
+                    break
+        return list(matches.values())
+
+    def save(self, path: str | os.PathLike[str], *, templates: bool = True) -> None:
+        """Write the gallery, whole or not at all. Without templates the file is smaller, and slower to open."""
+        storage.write(Path(path), self.people, self.settings, self._maker() if templates else None)
+
+    @classmethod
+    def load(
+        cls, path: str | os.PathLike[str], *, most_people: int = MOST_PEOPLE, most_photos: int = MOST_PHOTOS
+    ) -> "Gallery":
+        """Open a saved gallery with its settings. Where SFace is not at hand, the offline default stands in."""
+        gallery = cls(most_people=most_people, most_photos=most_photos)
+        with storage.opened(Path(path), most_people, most_photos) as file:
+            saved = file.index.settings
+            gallery._configure(
+                saved.method, saved.views, saved.aged, gallery.method if saved.method == "sface" else None
+            )
+            gallery._people.update(file.people(gallery._maker()))
+        return gallery
+
+    def _maker(self) -> storage.Maker:
+        digest = hashlib.sha256((default_bundle().folder / MANIFEST).read_bytes()).hexdigest()
+        return storage.Maker(self.method, f"{self.method} {TEMPLATE_VERSION} {digest}", self._recogniser.code_type)
+
+    def _prepare(self, entry: Entry) -> list[str]:
+        versions = entry.versions(self.views, self.aged)
+        entry.prepare(self.method, self._recogniser, versions)
+        return versions
+
+    def _known(self, name: str) -> str:
+        if (name := checked_name(name)) not in self._people:
+            raise FacecoreError(f"Nobody in the gallery is called {name}.")
+        return name
+
+    def _check_room(self, offered: storage.People) -> dict[str, list[Entry]]:
+        """Return those of the photos that are new, if they fit."""
+        with self._lock:
+            new = {
+                name: [e for e in entries if all(e.jpeg != held.jpeg for held in self._people.get(name, ()))]
+                for name, entries in offered.items()
+            }
+            people = len(self._people) + sum(name not in self._people for name in new)
+            photos = sum(map(len, self._people.values())) + sum(map(len, new.values()))
+        for count, limit, things in zip((people, photos), self._limits, ("people", "photos"), strict=True):
+            if count > limit:
+                raise FacecoreError(f"The gallery is full: it holds at most {limit:,} {things}. Remove someone first.")
+        return new
+
+    def _add(self, offered: storage.People) -> int:
+        with self._lock:
+            new = self._check_room(offered)
+            self._people.update({name: (*self._people.get(name, ()), *entries) for name, entries in new.items()})
+        return sum(map(len, new.values()))
+
+
+def _checked_face(face: Face) -> Face:
+    if not isinstance(face, Face):
+        raise FacecoreError(f"Give a face from find_faces, not {type(face).__name__}.")
+    return face

@@ -1,0 +1,52 @@
+"""The recognisers by name, put together from a bundle."""
+
+from functools import cache, partial
+from pathlib import Path
+
+from facecore.bundle import Bundle
+from facecore.errors import FacecoreError
+from facecore.geometry.mesh import Mesh
+from facecore.recognition import download
+from facecore.recognition.eigenfaces import Eigenfaces
+from facecore.recognition.embedding import Cohort, Embedding
+from facecore.recognition.interface import Recogniser
+from facecore.recognition.learnt import Metric
+from facecore.recognition.mrh import Dictionary, HistogramCohort, Histograms
+from facecore.recognition.options import METHOD_NAMES, METHODS, OFFLINE_METHOD
+from facecore.recognition.sface import SFace
+from facecore.recognition.thresholds import Thresholds
+
+
+def best_at_hand() -> str:
+    return "sface" if download.sface_at_hand() else OFFLINE_METHOD
+
+
+def status_line(method: str) -> str:
+    """Say which recogniser is in use, and why if a better one is missing."""
+    using = f"Recogniser: {METHOD_NAMES[method]}"
+    if method != OFFLINE_METHOD or download.sface_at_hand():
+        return f"{using}."
+    missing = "is still downloading" if download.is_fetching() else "is not available"
+    return f"{using}, built in. SFace, which is more accurate, {missing}."
+
+
+def recogniser_of(method: str, bundle: Bundle) -> Recogniser:
+    if method not in METHODS:
+        raise FacecoreError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
+    name, mesh = f"recognition.{method}", bundle.model("mesh", Mesh)
+    if method == "mrh":
+        return Histograms(bundle.model(name, Dictionary), bundle.model(f"{name}.cohort", HistogramCohort), mesh)
+    cohort = bundle.model(f"{name}.cohort", Cohort)
+    if method == "sface":
+        return Embedding(open_sface(download.fetch_sface()).embed, cohort)
+    model = bundle.model(name, Eigenfaces) if method == "pca" else bundle.model(name, Metric)
+    return Embedding(partial(model.embed, mesh=mesh), cohort)
+
+
+def thresholds_of(method: str, bundle: Bundle) -> Thresholds:
+    return bundle.model(f"recognition.{method}.thresholds", Thresholds)
+
+
+@cache
+def open_sface(path: Path) -> SFace:
+    return SFace(path.read_bytes())
