@@ -15,8 +15,10 @@ from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, 
 
 GREY_LEVEL, DYED_LEVEL = 0.62, 0.22  # of what white would be in this light
 WHITE_PER_SCLERA = 1.5
-GREY_TINT, DYED_TINT = (1.02, 0.995, 0.965), (1.22, 0.95, 0.74)
-COLOURLESS_HEAD, COLOURLESS_PATCH = (0.95, 0.7), (1.2, 0.7)  # warmth beside the skin's, from none grey to all
+GREY_TINT, DYED_TINT = (1.02, 0.995, 0.965), (1.22, 0.94, 0.7)
+GREY_WARMTH = 1.2, 0.8  # red over blue beside the skin's: from fair hair to grey
+DYED_STRANDS = 0.015, 0.045  # log brightness
+MOST_DARKENING = 0.42  # white hair made black would show every flaw of the matte
 STRAND_CONTRAST = 0.17  # of grey hair, in log brightness
 SHADING_SHARE = 0.7  # pale hair scatters light into its own shadows
 COMBED_CONTRAST = 0.1
@@ -86,18 +88,18 @@ def dyeing(head: Head) -> Recolouring:
     usual, shading, strands = _relief(head, own, weight)
     red, _, blue = cv2.split(log_levels(own))
     skin_red, _, skin_blue = np.log(head.skin_rgb + DARK_FLOOR)
-    warmth = (red - blue) / max(float(skin_red - skin_blue), 0.25)  # 1 for scalp and fair hair, 0 for grey
-    colourless = ramp(np.average(warmth, weights=weight), *COLOURLESS_HEAD) * ramp(
-        blur(warmth, 0.015 * head.face_px), *COLOURLESS_PATCH
-    )
-    level = DYED_LEVEL * min(white_level(head), 1.3 * float(head.skin_rgb.max()))
-    pale = float(ramp(np.exp(usual) - DARK_FLOOR, level, 1.6 * level))
-    target = _coloured(cv2.exp(0.9 * shading + 1.6 * np.clip(strands, -0.5, 0.4)) * level, DYED_TINT)
-    cover = alpha * (colourless * pale if head.toning is None else pale)
+    warmth = np.average(red - blue, weights=weight) / max(float(skin_red - skin_blue), 0.25)
+    now, darkest = float(np.exp(usual)) - DARK_FLOOR, DYED_LEVEL * min(white_level(head), 1.3 * head.skin_rgb.max())
+    grey = ramp(now, darkest, 1.6 * darkest) * (ramp(warmth, *GREY_WARMTH) if head.toning is None else 1)
+    # Pale hair is too near the skin's colour for a sharp matte, and a bald crown has no strands to dye.
+    inner = ramp(blur(alpha, 0.015 * head.face_px), 0.6, 1.0)
+    stranded = ramp(local_mean(np.minimum(np.abs(strands), 0.1), inner, 0.06 * head.face_px), *DYED_STRANDS)
+    cover = np.minimum(head.masks.hair, blur(alpha, 0.02 * head.face_px) * 1.3) * stranded * float(grey)
+    level = float(max(darkest, MOST_DARKENING * now))
+    target = _coloured(cv2.exp(1.1 * shading + 1.9 * np.clip(strands, -0.5, 0.3)) * level, DYED_TINT)
     # Mixed as dye is, by absorption: half a dose of paint would leave a grey veil.
     dyed = (head.rgb + DARK_FLOOR) * cv2.exp(times(log_levels(target) - log_levels(own), cover)) - DARK_FLOOR
-    change = np.maximum(dyed - head.rgb, np.minimum(target - head.rgb, 0))
-    return Recolouring(change, np.zeros_like(alpha), -0.4 * cover)
+    return Recolouring(np.maximum(dyed - head.rgb, np.minimum(target - head.rgb, 0)), 0 * alpha, -0.2 * cover)
 
 
 def recolour_facial_hair(canvas: Canvas, head: Head, facial: FacialHair, amount: float) -> None:

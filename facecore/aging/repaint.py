@@ -13,14 +13,16 @@ from facecore.aging.options import Options
 from facecore.aging.predict import Life
 from facecore.aging.refiner import refine
 from facecore.aging.render import Canvas
-from facecore.aging.schedule import CREASES, GREYNESS, REFINER_SHARE, WHISKERS, between
+from facecore.aging.schedule import BUILD, CREASES, GREYNESS, REFINER_SHARE, WHISKERS, between
+from facecore.aging.zones import brow_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
-from facecore.geometry.filters import log_levels, times
+from facecore.geometry.filters import log_levels, ramp, times
 
 SEARCH_AGE = 75  # creases are chosen once, to suit the face at this age
 MOST_SMOOTHING = 0.5
 CHILD_SMOOTHING = 0.35
+OWN_BROWS, BROW_SURROUND = 0.65, 0.025  # a growing child keeps this share of its brows; the average adult's hide it
 PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
 
 
@@ -88,7 +90,9 @@ class Painter:
         share = float(np.interp(age, *REFINER_SHARE))
         # The wrinkle control governs the part of the years gained in which skin creases.
         creasing = min(max(between(CREASES, face.age, age), 0) * 2, 1)
-        return guided + correction * (share * (1 + creasing * 0.5 * (self.options.wrinkles - 1)))
+        ratio = guided + correction * (share * (1 + creasing * 0.5 * (self.options.wrinkles - 1)))
+        growing = float(ramp(between(BUILD, face.age, age), 0, 0.08))
+        return times(ratio, 1 - OWN_BROWS * growing * brow_zone(self.head.atlas, BROW_SURROUND))
 
     def _facial_hair(self) -> FacialHair:
         shading = self.life.appearance.texture.mean.reshape(self.life.texture_hw)

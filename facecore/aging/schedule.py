@@ -4,11 +4,14 @@ import numpy as np
 
 Schedule = tuple[list[float], list[float]]
 
-CREASES: Schedule = [24, 35, 50, 70, 90, 100], [0, 0.12, 0.45, 1.0, 1.4, 1.5]
+CREASES: Schedule = [15, 25, 35, 50, 70, 90, 100], [0, 0.17, 0.38, 0.64, 1.0, 1.4, 1.5]
 SAG: Schedule = [30, 50, 70, 90, 100], [0, 0.35, 1.0, 1.5, 1.6]
 GREYNESS: Schedule = [32, 42, 52, 62, 72, 90], [0, 0.08, 0.3, 0.62, 0.88, 1.1]
 BUILD: Schedule = [0, 5, 10, 14, 19], [0.74, 0.8, 0.86, 0.93, 1.0]  # the neck's width beside the head's
-REFINER_SHARE: Schedule = [35, 50], [1.0, 0.68]  # in old age the bank's creases take over part of its work
+REFINER_SHARE: Schedule = (
+    [13, 22, 50, 70],
+    [1.0, 0.78, 0.74, 0.6],
+)  # in old age the bank's creases take over part of its work
 WHISKERS: Schedule = [13, 20], [0, 1]
 
 

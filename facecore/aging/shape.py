@@ -10,7 +10,7 @@ from facecore.geometry.align import Frame, Placement, as_xy
 from facecore.geometry.filters import blur, local_mean, ramp, times
 from facecore.geometry.warp import look_up, pixel_places
 
-TREND_GAIN = 1.25  # the landmark teacher pulls every face towards its average adult
+TREND_GAIN = 1.1  # the landmark teacher pulls every face towards its average adult
 # On the right of the frontal face: centre, radius, and movement at full sag. All in face heights.
 SAGS = {
     "jowl": ((0.25, 0.36), 0.10, (0.010, 0.020)),
@@ -20,7 +20,7 @@ SAGS = {
 }
 LIP_THINNING = 0.15  # share of their height, at full sag
 # Per unit of BUILD: a growing face climbs its skull, and the head grows smaller beside the body.
-FACE_RISE, FACE_SHRINK = 0.22, 0.3
+FACE_RISE, FACE_SHRINK = 0.2, np.array([0.4, 0.25, 0.3])
 FOLLOWS_WITHIN = 0.45  # face heights from the face, up to which hair, ears and neck move with it
 
 
@@ -30,8 +30,8 @@ def displacement(head: Head, predicted: np.ndarray, from_age: float, to_age: flo
     moved = mean + TREND_GAIN * predicted + between(SAG, from_age, to_age) * _sag(mean)
     eyes = [*regions.EYES[0], *regions.EYES[1]]
     growth = between(BUILD, from_age, to_age)
-    grown = Frame(-1j * FACE_RISE * growth, 1 - FACE_SHRINK * growth) @ Frame.fit(moved[eyes], mean[eyes])
-    frontal = grown.outward(moved) - mean
+    frontal = Frame.fit(moved[eyes], mean[eyes]).outward(moved) * (1 - growth * FACE_SHRINK) - mean
+    frontal[:, 1] -= growth * FACE_RISE
     frontal[:, 2] -= frontal[eyes, 2].mean()
     rotation = Placement.of(head.points[: len(mean)], mean).rotation
     return Frame(0, head.frame.axis).outward(frontal @ rotation.T)

@@ -13,7 +13,7 @@ HIGHLIGHT_KNEE = 1.5  # brightening slows as it nears white, so that it never cl
 COLOUR_SHARE = 0.7  # of the predicted change of colour; its blotches show more than those of brightness
 TONE_BLUR = 0.06  # face heights
 # Creases lie between these sizes, in face heights. Pores are finer and the modelling of the face is coarser.
-PORE_BLUR, CREASE_BLUR = 0.003, 0.013
+PORE_BLUR, CREASE_BLUR, FOLD_BLUR = 0.003, 0.013, 0.04
 LEAST_EDGE, MOST_EDGE = 0.2, 0.45  # log brightness; relief this strong is a frame or a hair, not a crease
 
 
@@ -51,5 +51,9 @@ def smooth(canvas: Canvas, head: Head, amount: float) -> None:
     rgb = canvas.rgb[head.skin_box.slices]
     levels, zone = log_levels(luminance(np.maximum(rgb, 0))), head.plain_skin
     relief = blur(levels, PORE_BLUR * head.face_px) - local_mean(levels, zone * zone, CREASE_BLUR * head.face_px)
+    neck = head.masks.body_skin[head.skin_box.slices] * zone  # no prediction reaches it, and its folds are wide
+    relief += neck * (
+        local_mean(levels, neck, CREASE_BLUR * head.face_px) - local_mean(levels, neck, FOLD_BLUR * head.face_px)
+    )
     relief *= ramp(cv2.dilate(np.abs(relief), np.ones((3, 3))), MOST_EDGE, LEAST_EDGE)
-    rgb[:] = times(rgb + DARK_FLOOR, cv2.exp(-amount * relief * zone)) - DARK_FLOOR
+    rgb[:] = times(rgb + DARK_FLOOR, cv2.exp(-amount * relief * (zone + 0.7 * neck))) - DARK_FLOOR

@@ -57,5 +57,5 @@ def beard_zone(atlas: Atlas) -> np.ndarray:
 
 
 @cache
-def brow_zone(atlas: Atlas) -> np.ndarray:
-    return soft_region(atlas, regions.BROWS, 0.012, 0.01)
+def brow_zone(atlas: Atlas, grow: float = 0.012) -> np.ndarray:
+    return soft_region(atlas, regions.BROWS, grow, 0.012)
