@@ -38,7 +38,7 @@ def portrait(sitters: list[Sitter], window: Window, body: Sitter | None) -> np.n
     oval = regions.region_mask(mean, [regions.OVAL], x.shape)
     face = blur(grown(oval, -0.006 * face_px), 0.005 * face_px)
     behind = times(np.full((*x.shape, 3), BACKDROP_RGB), 1 - 0.04 * (x**2 + y**2))
-    head, cover = _mean_head(sitters, mean, oval, behind, face_px)
+    head, cover = mean_head(sitters, mean, oval, behind, face_px)
     if body is None:
         behind = _with_plain_neck(behind, np.median(head[oval > 0.5], axis=0), oval, x, y, face_px)
     else:
@@ -83,7 +83,7 @@ def _warped(picture: np.ndarray, points: np.ndarray, mean: np.ndarray) -> np.nda
     return raster.warp(picture, np.vstack([points, border]))
 
 
-def _mean_head(
+def mean_head(
     sitters: list[Sitter], mean: np.ndarray, oval: np.ndarray, backdrop: np.ndarray, face_px: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean head and its cover. All weigh the same on the face; the outline is most people's."""
