@@ -1,6 +1,6 @@
 """Brows and beard: find them by how they differ from the skin that would be there."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,77 +10,90 @@ from facecore.aging.zones import beard_zone, brow_zone
 from facecore.geometry import regions
 from facecore.geometry.filters import blur, local_mean, log_levels, luminance, ramp, times
 
-BARE_FACE_PX = 80  # bare skin is smooth, so it is estimated small
-SHAVE_BLUR = 0.02  # face heights
+BARE_FACE_PX = 80  # bare skin is smooth, so its zones are drawn small
+BARE_BLUR, SHAVE_BLUR = 0.04, 0.02  # face heights
 BEARD_ROUGHNESS, ROUGHNESS_FLOOR = (1.0, 2.0), 0.02  # times that of the cheeks and forehead
 BEARDED_SHARE = 0.12, 0.3  # of the lower face; less is taken for creases
 UNDER_JAW_SHADE = 0.42  # log brightness
+SHAVEN_GRAIN = 0.016  # log brightness left of the whiskers, to pass for pores
 BROW_SHARE = 0.4  # brows grey later than the rest, and a face without them is a stranger's
 
 
-@dataclass(frozen=True)
 class FacialHair:
-    """Planes over the head's skin box."""
+    """Planes over the head's skin box, each worked out when it is first needed."""
 
-    beard: np.ndarray  # where whiskers are
-    dark: np.ndarray  # how much of each pixel is coloured hair
-    pale: np.ndarray  # and how much is grey hair
-    relief: np.ndarray  # strands and shading, in log brightness
-    shave: np.ndarray  # the log-ratio of RGB that would leave bare skin
-
-    @classmethod
-    def of(cls, head: Head, can_have_beard: bool, mean_shading: np.ndarray) -> "FacialHair":
+    def __init__(self, head: Head, can_have_beard: bool, mean_shading: np.ndarray) -> None:
         """`mean_shading` is the average face's log brightness, which says where bare skin is in shadow."""
+        self._head, self.can_have_beard = head, can_have_beard
         atlas = head.long_atlas(BARE_FACE_PX)
-        levels = log_levels(head.levels[head.skin_box.slices])
         oval = atlas.region(regions.OVAL)
-        jaw = head.draped(blur(oval, 0.6), atlas)
         shading = -UNDER_JAW_SHADE * (1 - blur(oval, 1.0)) * ramp(blur(oval, 9.0), -0.15, 0.4)
         shading[: len(mean_shading)] += mean_shading
-        beard, brows = beard_zone(atlas) * can_have_beard, brow_zone(atlas)
-        beard, brows, shading, on_face = cv2.split(
-            head.draped(cv2.merge([beard, brows, shading, atlas.face_weight]), atlas)
-        )
-        clear = head.plain_skin * (1 - beard) ** 2 * (1 - brows) * (on_face + 0.02)
-        shading = cv2.merge([shading * beard] * 3)
-        bare = local_mean(levels, clear, 0.04 * head.face_px) + shading
-        brightness = luminance(levels)
-        strands = brightness - blur(brightness, max(0.006 * head.face_px, 1.0))
-        rough = _roughness(head, clear, beard * on_face)
-        apart = blur(levels - bare, 0.003 * head.face_px + 0.3)
-        darker, greyer = (
-            -luminance(apart),
-            (apart[..., 2] - apart[..., 0]) / (np.abs(bare[..., 0] - bare[..., 2]) + 0.1),
-        )
-        whiskered = beard * rough
-        dark = (whiskered * ramp(darker, 0.0, 0.9) + BROW_SHARE * brows * ramp(darker, 0.1, 0.8)) * head.skin
-        pale = (whiskered + 0.5 * brows) * ramp(greyer, 0.15, 0.6) * ramp(darker, 0.7, 0.2) * head.skin
+        zones = cv2.merge([beard_zone(atlas) * can_have_beard, brow_zone(atlas), shading, blur(oval, 0.6)])
+        self._zone, self._brows, shading, self._on_face = cv2.split(head.draped(zones, atlas))
+        self._shading = shading * self._zone
+        self._clear = head.plain_skin * np.square(1 - self._zone) * (1 - self._brows) * (self._on_face + 0.02)
+        self._rough = self._roughness() if can_have_beard else np.zeros_like(shading)
+        self.beard = self._zone * self._rough * head.skin
+
+    @cached_property
+    def dark(self) -> np.ndarray:
+        """How much of each pixel is coloured hair."""
+        brows = BROW_SHARE * self._brows * self._head.skin
+        return self.beard * ramp(self._darker, 0.0, 0.9) + brows * ramp(self._darker, 0.1, 0.8)
+
+    @cached_property
+    def pale(self) -> np.ndarray:
+        """How much of each pixel is grey hair."""
+        red, _, blue = cv2.split(self._levels())
+        warmth = blur(red - blue, 0.003 * self._head.face_px + 0.3)
+        bare = local_mean(warmth, self._clear, BARE_BLUR * self._head.face_px)
+        greyer = ramp((bare - warmth) / (np.abs(bare) + 0.1), 0.15, 0.6) * ramp(self._darker, 0.7, 0.2)
+        return (self.beard + 0.5 * self._brows * self._head.skin) * greyer
+
+    @cached_property
+    def relief(self) -> np.ndarray:
+        """Strands and shading, in log brightness."""
+        light = blur(self._brightness, 0.05 * self._head.face_px)
+        light -= np.average(light, weights=self.beard + 0.1 * self._brows + 1e-9)
+        return np.clip(1.6 * self._strands(), -0.6, 0.4) + np.minimum(0.7 * light, 0.1)
+
+    @cached_property
+    def shave(self) -> np.ndarray:
+        """The log-ratio of RGB that would leave bare skin."""
+        levels, face_px = self._levels(), self._head.face_px
+        bare = local_mean(levels, self._clear, BARE_BLUR * face_px) + self._shading[..., None]
         # Face and neck are smoothed apart, or the line of the jaw would go with the beard.
-        face, neck = (
-            local_mean(levels, (beard * head.skin + clear) * side, SHAVE_BLUR * head.face_px) for side in (jaw, 1 - jaw)
-        )
-        shaven = neck + times(face - neck, jaw)
-        shaven += times(bare - shaven, 0.3 + 0.62 * blur(rough, 0.03 * head.face_px))
-        shaven += cv2.merge([np.clip(strands, -0.016, 0.016)] * 3)
-        light = blur(brightness, 0.05 * head.face_px)
-        relief = np.clip(1.6 * strands, -0.6, 0.4) + np.minimum(
-            0.7 * (light - np.average(light, weights=dark + pale + 1e-9)), 0.1
-        )
-        return cls(
-            whiskered * head.skin,
-            dark,
-            pale,
-            relief,
-            times(shaven - levels, beard * (0.6 + 0.4 * ramp(blur(rough, 0.03 * head.face_px), 0, 0.5))),
-        )
+        skin, sides = self._zone * self._head.skin + self._clear, (self._on_face, 1 - self._on_face)
+        face, neck = (local_mean(levels, skin * side, SHAVE_BLUR * face_px) for side in sides)
+        shaven, rough = neck + times(face - neck, self._on_face), blur(self._rough, 0.03 * face_px)
+        shaven += times(bare - shaven, 0.3 + 0.62 * rough)
+        shaven += np.clip(self._strands(), -SHAVEN_GRAIN, SHAVEN_GRAIN)[..., None]
+        return times(shaven - levels, self._zone * (0.6 + 0.4 * ramp(rough, 0, 0.5)))
 
+    @property
+    def _brightness(self) -> np.ndarray:
+        return self._head.log_luminance[self._head.skin_box.slices]
 
-def _roughness(head: Head, clear: np.ndarray, chin: np.ndarray) -> np.ndarray:
-    """Return, from 0 to 1, where skin is rough in every direction: an edge or a shadow is not a beard."""
-    levels = blur(np.sqrt(luminance(head.rgb[head.skin_box.slices])), 0.5)  # a camera's noise is even in the root
-    reach = max(1, round(0.005 * head.face_px))
-    bends = [np.abs(2 * levels - np.roll(levels, reach, axis) - np.roll(levels, -reach, axis)) for axis in (0, 1)]
-    across, down = (local_mean(np.minimum(bend, 1), head.plain_skin, 0.018 * head.face_px) for bend in bends)
-    rough = np.minimum(across, down)
-    rough = ramp(rough / (np.average(rough, weights=clear + 1e-9) + ROUGHNESS_FLOOR), *BEARD_ROUGHNESS)
-    return rough * float(ramp(np.average(rough, weights=chin * head.plain_skin + 1e-9 * clear + 1e-15), *BEARDED_SHARE))
+    @cached_property
+    def _darker(self) -> np.ndarray:
+        bare = local_mean(self._brightness, self._clear, BARE_BLUR * self._head.face_px) + self._shading
+        return bare - blur(self._brightness, 0.003 * self._head.face_px + 0.3)
+
+    def _levels(self) -> np.ndarray:
+        return log_levels(self._head.levels[self._head.skin_box.slices])
+
+    def _strands(self) -> np.ndarray:
+        return self._brightness - blur(self._brightness, max(0.006 * self._head.face_px, 1.0))
+
+    def _roughness(self) -> np.ndarray:
+        """Return, from 0 to 1, where skin is rough in every direction: an edge or a shadow is not a beard."""
+        head = self._head
+        levels = blur(np.sqrt(luminance(head.rgb[head.skin_box.slices])), 0.5)  # a camera's noise is even in the root
+        reach = max(1, round(0.005 * head.face_px))
+        bends = [np.abs(2 * levels - np.roll(levels, reach, axis) - np.roll(levels, -reach, axis)) for axis in (0, 1)]
+        across, down = (local_mean(np.minimum(bend, 1), head.plain_skin, 0.018 * head.face_px) for bend in bends)
+        rough = np.minimum(across, down)
+        rough = ramp(rough / (np.average(rough, weights=self._clear + 1e-9) + ROUGHNESS_FLOOR), *BEARD_ROUGHNESS)
+        share = np.average(rough, weights=self._zone * self._on_face * head.plain_skin + 1e-9)
+        return rough * float(ramp(share, *BEARDED_SHARE))

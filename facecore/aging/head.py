@@ -100,7 +100,9 @@ class Head:
         openings = regions.region_mask(self.points, [*regions.EYES, regions.MOUTH], self.levels.shape)
         box = self.skin_box.slices
         shut = ramp(blur(openings[box], max(0.5, 0.005 * self.face_px)), 0.5, 0.03)
-        return ramp(self.masks.face_skin[box] + self.masks.body_skin[box], 0.35, 0.95) * inside[box] * shut
+        x, y = cv2.split(self.mean_shape_places)
+        beard = self.masks.hair[box] * ramp(np.hypot(x, 1.6 * (y - 0.42)), 0.36, 0.28)  # hair on the chin
+        return ramp(self.masks.face_skin[box] + self.masks.body_skin[box] + beard, 0.35, 0.95) * inside[box] * shut
 
     @cached_property
     def plain_skin(self) -> np.ndarray:

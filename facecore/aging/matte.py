@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from facecore.aging.head import Head
+from facecore.geometry.align import as_xy
 from facecore.geometry.filters import blur, local_mean, log_levels, ramp, resized, times
 from facecore.geometry.warp import look_up, pixel_places
 
@@ -11,7 +12,7 @@ EDGE_BLUR = 0.025  # face heights: how far the network's outline may be off
 LEAST_GAP, CLEAR_GAP = 20.0, 70.0  # RGB distance at which colour starts to tell hair from its background
 SCALP_REACH = 0.16, 0.4  # face heights from the skin: nearer, a blank patch is hair; farther, it is a coat or a wall
 LEAST_STRANDS, CLEAR_STRANDS = 0.012, 0.035  # log brightness
-COMB_REACHES = (0.003, 0.007, 0.014)  # face heights; each pass triples a streak's length
+COMB_REACHES = (0.0026, 0.007, 0.017)  # face heights; each pass triples a streak's length
 
 
 def channel_sum(rgb: np.ndarray) -> np.ndarray:
@@ -47,29 +48,44 @@ def _plausible(head: Head, colour: np.ndarray, face_px: float) -> np.ndarray:
     strands = ramp(local_mean(np.minimum(fine, 0.08), inner, 0.045 * face_px), LEAST_STRANDS, CLEAR_STRANDS)
     distance = cv2.distanceTransform((skin < 0.5).view(np.uint8), cv2.DIST_L2, 3) / face_px
     on_scalp = ramp(distance, *SCALP_REACH[::-1]) * ramp(head.field_places.imag, 0.35, 0.0)
-    red, green, blue = cv2.split(log_levels(colour) - log_levels(head.skin_rgb[None, None]))
-    unlike_skin = ramp(np.abs(green) + 2 * np.abs(red - blue), 0.2, 0.55)
+    unlike_skin = _unlike_skin(head, colour)
+    # Among hair that is plainly not skin-coloured, what is skin-coloured is an ear or a parting.
+    plainly = ramp(np.average(unlike_skin, weights=inner + 1e-6), 0.6, 0.9)
+    not_ear = 1 - plainly * (1 - _unlike_skin(head, blur(resized(head.rgb, small_hw), 0.008 * face_px)))
     sure = ramp(local_mean(hair, ramp(hair, 0.1, 0.5), 0.04 * face_px), 0.4, 0.65)
-    return np.maximum(strands, on_scalp * unlike_skin) * sure
+    return np.maximum(strands, on_scalp * unlike_skin) * sure * not_ear
+
+
+def _unlike_skin(head: Head, rgb: np.ndarray) -> np.ndarray:
+    red, green, blue = cv2.split(log_levels(rgb) - log_levels(head.skin_rgb[None, None]))
+    return ramp(0.7 * np.abs(green) + 2 * np.abs(red - blue), 0.2, 0.55)
 
 
 def combed_noise(head: Head, weight: np.ndarray) -> np.ndarray:
     """Return unit noise drawn out along the hair (line integral convolution), since dark hair shows few strands."""
-    levels, small_hw = blur(head.log_luminance, 0.7), head.field[1].covered.shape
+    left, top, width, height = cv2.boundingRect((weight > 1e-3).view(np.uint8))
+    box, combed = np.s_[top : top + height, left : left + width], np.zeros_like(weight)
+    if width:
+        cosine, sine = (resized(plane, weight.shape)[box] for plane in cv2.split(_doubled_angle(head, weight)))
+        angle = cv2.phase(cosine, sine) / 2
+        along, places = cv2.merge([-np.sin(angle), np.cos(angle)]), pixel_places(angle.shape)
+        noise = np.random.default_rng(0).random(angle.shape, np.float32) - 0.5
+        for reach in COMB_REACHES:
+            step = along * max(reach * head.face_px, 0.8)
+            noise = noise + look_up(noise, places + step) + look_up(noise, places - step)
+        noise -= 0.8 * blur(noise, max(0.01 * head.face_px, 1.0))
+        combed[box] = noise / (np.sqrt(np.average(noise * noise, weights=weight[box])) + 1e-6)
+    return combed
+
+
+def _doubled_angle(head: Head, weight: np.ndarray) -> np.ndarray:
+    """Return the direction across the strands on the coarse grid, at twice its angle so that opposites agree."""
+    half_hw = (len(weight) + 1) // 2, (weight.shape[1] + 1) // 2
+    levels, weight = (cv2.resize(plane, half_hw[::-1]) for plane in (head.log_luminance, weight))
     across, down = cv2.Sobel(levels, cv2.CV_32F, 1, 0), cv2.Sobel(levels, cv2.CV_32F, 0, 1)
-    doubled = cv2.merge([across * across - down * down, 2 * across * down])  # a direction's angle, twice
-    doubled = resized(times(doubled, weight / (across * across + down * down + 0.02)), small_hw)
-    doubled = blur(doubled, 0.025 * head.face_px / head.field[0].scale)
+    doubled = cv2.merge([across * across - down * down, 2 * across * down])
+    doubled = resized(times(doubled, weight / (across * across + down * down + 0.04)), head.field[1].covered.shape)
     # Where nothing shows, hair is taken to fall round the head.
     outward = head.field_places.real + 0.35j * np.minimum(head.field_places.imag + 0.3, 0) + 1e-6
     falling = 0.02 * (outward / abs(outward) * head.frame.axis / head.face_px) ** 2
-    doubled += cv2.merge([falling.real.astype(np.float32), falling.imag.astype(np.float32)])
-    cosine, sine = cv2.split(resized(doubled, levels.shape))
-    angle = cv2.phase(cosine, sine) / 2
-    along, places = cv2.merge([-np.sin(angle), np.cos(angle)]), pixel_places(levels.shape)
-    noise = np.random.default_rng(0).standard_normal(levels.shape, np.float32)
-    for reach in (0.0, *COMB_REACHES):
-        step = along * max(reach * head.face_px, 0.6)
-        noise = noise + look_up(noise, places + step) + look_up(noise, places - step)
-    noise -= 0.8 * blur(noise, max(0.01 * head.face_px, 1.0))
-    return noise / (np.sqrt(np.average(noise * noise, weights=weight)) + 1e-6)
+    return blur(doubled, 0.025 * head.face_px / head.field[0].scale) + as_xy(falling).astype(np.float32)

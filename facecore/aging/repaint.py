@@ -1,5 +1,6 @@
 """The full method's colours: guided prediction, refined, with detail and hair."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,7 @@ from facecore.geometry.filters import log_levels, ramp, times
 
 SEARCH_AGE = 75  # creases are chosen once, to suit the face at this age
 MOST_SMOOTHING = 0.5
-CHILD_SMOOTHING = 0.35
+SHAVEN_PORES = 0.8  # how much of what is finer than the view goes with a beard
 OWN_BROWS, BROW_SURROUND = 0.65, 0.025  # a growing child keeps this share of its brows; the average adult's hide it
 PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
 
@@ -41,37 +42,40 @@ class Painter:
         return canvas
 
     def full(self) -> Canvas:
-        canvas, head, options = Canvas.of(self.head), self.head, self.options
-        ages = self.face.age, options.age
-        creasing, greying = between(CREASES, *ages), between(GREYNESS, *ages)
-        shaving = max(-between(WHISKERS, *ages), 0)
-        facial = self._facial_hair()
-
-        levels = log_levels(head.texture.rgb)
-        if shaving:
-            levels += shaving * head.unwrapped(times(facial.shave, head.skin))
-        ratio = head.draped(skin.settled(head, self._refined(options.age, levels)), head.atlas)
-        if greying > 0:  # the colour of brows and beard is for the hair control to set
-            ratio = times(ratio, 1 - facial.dark)
-        if shaving:
-            ratio += shaving * facial.shave
-        if creasing > 0:
-            depth = creasing * options.wrinkles
-            ratio += skin.tinted(self.creases().draped * (depth * (1 - facial.dark)))
-            canvas.contrast[head.skin_box.slices] += PORE_GAIN * depth * head.plain_skin
-        skin.shade(canvas, head, ratio)
-        if smoothing := min(max(-creasing, 0) + CHILD_SMOOTHING * shaving, MOST_SMOOTHING):
-            skin.smooth(canvas, head, smoothing)
-        if shaving:
-            canvas.contrast[head.skin_box.slices] -= 0.8 * shaving * facial.beard
-
+        canvas, head, ages = Canvas.of(self.head), self.head, (self.face.age, self.options.age)
+        greying, shaving = between(GREYNESS, *ages), max(-between(WHISKERS, *ages), 0)
         if greying < 0:  # as a share of the grey that such an age has
             greying /= max(float(np.interp(self.face.age, *GREYNESS)), 0.3)
-        if amount := greying * options.grey_hair:
-            recolouring = hair.greying if amount > 0 else hair.dyeing
-            self.face.remember("hair", lambda: recolouring(head), amount > 0).apply(canvas, abs(amount))
-            hair.recolour_facial_hair(canvas, head, facial, amount * (1 - shaving))
+        amount = greying * self.options.grey_hair
+        if not amount:
+            self._paint_skin(canvas, shaving)
+            return canvas
+        recolouring = hair.greying if amount > 0 else hair.dyeing
+        with ThreadPoolExecutor(1) as second_core:
+            scalp = second_core.submit(self.face.remember, "hair", lambda: recolouring(head), amount > 0)
+            self._paint_skin(canvas, shaving)
+        scalp.result().apply(canvas, abs(amount))
+        hair.recolour_facial_hair(canvas, head, self._facial_hair(), amount * (1 - shaving))
         return canvas
+
+    def _paint_skin(self, canvas: Canvas, shaving: float) -> None:
+        head, facial, box = self.head, self._facial_hair(), self.head.skin_box.slices
+        creasing, levels = between(CREASES, self.face.age, self.options.age), log_levels(head.texture.rgb)
+        shaving *= facial.can_have_beard
+        if shaving:
+            levels += shaving * head.unwrapped(times(facial.shave, head.skin))
+        ratio = head.draped(skin.settled(head, self._refined(self.options.age, levels)), head.atlas)
+        if shaving:
+            ratio += shaving * facial.shave
+            canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
+        if creasing > 0:
+            depth = creasing * self.options.wrinkles
+            ratio += skin.tinted(self.creases().draped * depth)
+            ratio = times(ratio, 1 - facial.dark)  # the colour of brows and beard is for the hair control to set
+            canvas.contrast[box] += PORE_GAIN * depth * head.plain_skin
+        skin.shade(canvas, head, ratio)
+        if creasing < 0:
+            skin.smooth(canvas, head, min(-creasing, MOST_SMOOTHING))
 
     def creases(self) -> Creases:
         def search() -> Creases:
@@ -97,6 +101,4 @@ class Painter:
     def _facial_hair(self) -> FacialHair:
         shading = self.life.appearance.texture.mean.reshape(self.life.texture_hw)
         can_have_beard = self.face.sex == "male" and self.face.age > WHISKERS[0][0]
-        return self.face.remember(
-            "facial hair", lambda: FacialHair.of(self.head, can_have_beard, shading), can_have_beard
-        )
+        return self.face.remember("facial hair", lambda: FacialHair(self.head, can_have_beard, shading), can_have_beard)

@@ -30,7 +30,7 @@ def settled(head: Head, ratio: np.ndarray) -> np.ndarray:
     """Keep the skin's tone, and let a change that is known only on the mesh run out softly beyond it."""
     known = predicted_zone(head.atlas) * head.texture.visible
     plain = known * crease_zone(head.atlas) + 1e-6
-    ratio = ratio - np.tensordot(plain, ratio, 2) / plain.sum()
+    ratio = ratio - np.array(cv2.sumElems(times(ratio, plain))[:3], np.float32) / plain.sum()
     natural = tinted(luminance(ratio))
     ratio = natural + COLOUR_SHARE * blur(ratio - natural, 1.0)
     tone = local_mean(ratio, known, TONE_BLUR * head.atlas.face_px)

@@ -46,7 +46,7 @@ class Subspace:
         return (vectors - self.mean - manners @ self.manner_effects) @ self.modes.T / self.unit
 
     def change(self, codes: np.ndarray) -> np.ndarray:
-        return codes * self.unit @ self.modes
+        return np.einsum("...m,md->...d", codes * self.unit, self.modes)  # BLAS would leave a thread spinning
 
     @classmethod
     def fit(cls, vectors: np.ndarray, manners: np.ndarray, kept: np.ndarray, mode_count: int) -> "Subspace":
