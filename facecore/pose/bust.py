@@ -7,7 +7,7 @@ import numpy as np
 
 from facecore.bundle import Bundle
 from facecore.geometry.box import Box
-from facecore.geometry.filters import ramp
+from facecore.geometry.filters import blur, ramp
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import Raster, look_up
 from facecore.pose.backdrop import Backdrop
@@ -59,7 +59,7 @@ class Bust:
         raster = Raster.of(points - [box.left, box.top, 0], self.layout.triangles, behind.shape[1::-1])
         rgba = look_up(self.skin.seen(sideways, bared, opened), raster.interpolate(self.layout.points))
         covered = raster.covered.astype(np.float32)
-        alpha = rgba[..., 3] * np.float32(1 / 255) * (cv2.blur(covered, (3, 3)) * 1.8 - 0.8).clip(0, 1) * covered
+        alpha = rgba[..., 3] * np.float32(1 / 255) * (blur(covered, 1.0) * 2.2 - 1.2).clip(0, 1) * covered
         behind[:] = mixed(behind, cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), alpha)
         if opened and (ear := self.ears[sideways < 0]):
             picture = ear.draw(picture, points, 1 / self.portrait.frame.scale, sideways, opened)

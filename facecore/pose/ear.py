@@ -7,19 +7,19 @@ import numpy as np
 
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Window
-from facecore.geometry.filters import blur
+from facecore.geometry.filters import blur, grown
 from facecore.geometry.mesh import Mesh
 from facecore.pose.paint import mixed
-from facecore.pose.portrait import SIDE, Portrait
+from facecore.pose.portrait import Portrait
 
 ROOT = [234, 93]  # the mesh's points in front of the left ear
 EAR_WINDOW = Window(0.64, 128)  # about the root, in a photo turned 45° to the right
-# Face heights. Seen from the front, an ear is the skin beside the mesh between these heights from its root.
-BESIDE_Y = (-0.2, 0.14)
-LEAST_SHOWING = 0.004  # its area; with less, hair hides it
+EAR_Y, LOBE_Y, THROAT_Y = (-0.18, 0.12), (0.0, 0.2), (0.35, 0.7)  # face heights below the root
+LEAST_SKIN, MOST_HAIR = 0.25, 0.35  # shares of the strip beside the mesh
 WIDTHS = {0.0: 0.4, 0.38: 0.65, 0.71: 0.95, 1.0: 1.05}  # by the sine of the yaw
 SIZE = 0.93  # the ears that align best, and so make the mean, are large ones
-OWN_EAR_FROM = 0.3  # sine of the photo's yaw from which it shows its own ear well enough
+RAISED = 0.02  # face heights; a frontal mesh puts the root lower than a turned one does
+OWN_EAR_FROM = 0.48  # sine of the photo's yaw from which it shows its own ear well enough
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,18 @@ def cheek_colour(portrait: Portrait, side: int) -> np.ndarray:
     return np.average(portrait.small, axis=(0, 1), weights=weight)
 
 
-def beside_face(portrait: Portrait, side: int) -> np.ndarray:
-    """Return the skin that shows beside the mesh at the height of the left (0) or right (1) ear."""
+def is_bare(portrait: Portrait, side: int) -> bool:
+    """Say whether the left (0) or right (1) ear shows, or lies so flat that only the face hides it."""
     x, y = portrait.places
     height = y - portrait.photographed[ROOT, 1].mean()
-    return (
-        portrait.skin * (1 - portrait.face_area) * ((x > 0) == side) * (height > BESIDE_Y[0]) * (height < BESIDE_Y[1])
-    )
+    beside = (grown(portrait.face_area, 6) - portrait.face_area) * ((x > 0) == side)
+
+    def share(mask: np.ndarray, heights: tuple[float, float]) -> float:
+        return float(np.average(mask, weights=beside * (height > heights[0]) * (height < heights[1]) + 1e-9))
+
+    # A bare throat tells a flat ear from one under a scarf.
+    flat = share(portrait.masks.hair, LOBE_Y) < MOST_HAIR and share(portrait.skin, THROAT_Y) > LEAST_SKIN
+    return flat or share(portrait.skin, EAR_Y) > LEAST_SKIN
 
 
 @dataclass(frozen=True)
@@ -56,8 +61,7 @@ class Ear:
         if abs(portrait.sideways) > OWN_EAR_FROM:
             return None
         nearer = side if abs(portrait.sideways) < 0.1 else int(portrait.sideways < 0)
-        area = beside_face(portrait, nearer).mean() * SIDE**2
-        if area < LEAST_SHOWING:
+        if not is_bare(portrait, nearer):
             return None
         rgb = cv2.convertScaleAbs(mean.ratios * cheek_colour(portrait, side))
         return cls(rgb, mean.alpha, mesh.mirror[ROOT] if side else np.array(ROOT))
@@ -68,7 +72,7 @@ class Ear:
         """Return the picture with the ear on it, given the turned mesh in its pixels."""
         width = np.sign(sideways) * np.interp(abs(sideways), list(WIDTHS), list(WIDTHS.values()))
         matrix = (Frame(0, SIZE * face_px) @ EAR_WINDOW.frame).matrix * [[width], [1]]
-        matrix[:, 2] += points[self.root, :2].mean(0)
+        matrix[:, 2] += points[self.root, :2].mean(0) - [0, RAISED * face_px]
         rgb = self.rgb if face_px > 150 else blur(self.rgb, 70 / face_px)
         rgb, alpha = (cv2.warpAffine(layer, matrix, picture.shape[1::-1]) for layer in (rgb, self.alpha * share))
         return mixed(picture, rgb, alpha)

@@ -22,7 +22,9 @@ from facecore.pose.paint import mixed, painted
 # Lengths are face heights. The head turns about the top of the neck, so skull and shoulders hardly move.
 PIVOT = np.array([0.0, 0.05, 0.39])
 SIDE, DROP = 2.2, -0.1
-NECK_LEVER = 0.7
+NECK_LEVER = 0.7  # from the middle of the face to the axis of the neck
+YAW_GAIN = 0.93  # makes the teacher read a view as it reads Pointing'04's training photos of that angle
+LEVEL_PITCH = 5.0  # degrees that the mesh reads for a level head; from the side, a head without them looks bowed
 ONE_SIDED = (0.2, 0.5)  # sines of the photo's yaw between which its far side stops being trusted
 COARSE_PX = 128  # masks and smooth fills are worked out at this size
 COARSE = Window(SIDE, COARSE_PX, DROP)
@@ -63,7 +65,10 @@ class Portrait:
         """Return the rotation that shows the frontal mesh at true angles, and as photographed at the photo's own."""
         read = self.placement.yaw
         own = true_yaw(read)  # the mesh of a turned face reads short
-        return rotation_matrix(yaw - (own - read) * float(np.clip(yaw / own, 0, 1) if own else 0), pitch)
+        pitch += LEVEL_PITCH * min(abs(yaw - own) / 45, 1)
+        return rotation_matrix(
+            YAW_GAIN * yaw - (YAW_GAIN * own - read) * float(np.clip(yaw / own, 0, 1) if own else 0), pitch
+        )
 
     def retained(self, rotation: np.ndarray) -> float:
         """Return the share of the photo's own turn that a view keeps."""

@@ -9,7 +9,7 @@ from facecore.face.texture import TEXTURE_FACE_PX
 from facecore.geometry import regions
 from facecore.geometry.align import Frame
 from facecore.geometry.atlas import atlas_of, band_between
-from facecore.geometry.filters import ramp
+from facecore.geometry.filters import blur, ramp
 from facecore.geometry.mesh import MIRROR_XYZ, Mesh, clockwise
 from facecore.geometry.warp import Raster, look_up
 from facecore.pose.portrait import COARSE, Portrait
@@ -23,6 +23,7 @@ MOST_REACH = {0: 0.55, 3: 0.45, 5: 0.3, 7: 0.2, 10: 0.2, 12: 0.14, 18: 0.2}
 RISE = {0: 0.45, 3: 0.38, 5: 0.27, 7: 0.2, 10: 0.18, 12: 0.14, 15: 0.16, 18: 0.17}  # depth gained along a ray
 DOMED = {4: 1.0, 7: 0.0}  # the scalp curves away; an ear stands out straight
 DOME_RISE = (0.08, 0.21, 0.39, 0.6, 0.82, 1.05)  # share of that depth at each ring of the scalp
+HAIR_LIFT = 0.08  # how far hair stands forward of the scalp
 ANCHORED = {10: 0.0, 13: 1.0}  # under the jaw a ray ends on the neck, which stays with the shoulders
 UNROLL = 0.55  # in the flat layout the sides of the face move out by this much of their depth
 FLAT_REACH, FLAT_HALF_SIDE = 0.36, 0.96
@@ -102,6 +103,9 @@ class Shell:
         reach = _reach(portrait, shape[regions.OVAL], directions)
         rise = by_station(RISE) * (share + domed * (np.array(DOME_RISE)[:, None] - share))
         offsets = np.dstack([(share * reach)[..., None] * directions, rise])
+        places = COARSE.frame.inward((portrait.photographed[regions.OVAL] + offsets)[..., :2]).astype(np.float32)
+        hair = look_up(blur(portrait.masks.hair, 2.0), places)
+        offsets[..., 2] -= HAIR_LIFT * domed * (hair + hair[:, -np.arange(RAYS)]) / 2 * (1 - share**2)
         points, as_read = (np.vstack([s, *(s[regions.OVAL] + offsets)]) for s in (shape, portrait.shape))
         follow = np.r_[np.ones(regions.POINT_COUNT), (1 - by_station(ANCHORED) * ramp(share, 0.1, 1.1)).ravel()]
         return cls(points, as_read, follow, portrait)
