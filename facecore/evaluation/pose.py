@@ -12,7 +12,7 @@ from facecore.evaluation.figure import Bench, Figure
 from facecore.evaluation.sheets import save_sheet
 from facecore.face.angles import mesh_yaw
 from facecore.face.face import Face
-from facecore.face.finder import find_faces
+from facecore.face.finder import find_faces, require_faces
 from facecore.geometry import regions
 from facecore.geometry.align import Placement, rotation_matrix
 from facecore.geometry.mesh import Mesh
@@ -38,8 +38,7 @@ SHEET_PEOPLE, SHEET_PX = 12, 320
 
 
 def _faces(bench: Bench, records: list[Record]) -> Iterator[tuple[Record, Face]]:
-    """Every London and near-frontal Pointing'04 photo holds one face, and the finder misses none of them."""
-    return ((record, find_faces(bench.data / record.file)[0]) for record in records)
+    return ((record, require_faces(bench.data / record.file)[0]) for record in records)
 
 
 def _eye_span(points: np.ndarray) -> float:

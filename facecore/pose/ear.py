@@ -7,7 +7,7 @@ import numpy as np
 
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Window
-from facecore.geometry.filters import blur, grown
+from facecore.geometry.filters import blur, grown, ramp
 from facecore.geometry.mesh import Mesh
 from facecore.pose.paint import mixed
 from facecore.pose.portrait import Portrait
@@ -17,6 +17,7 @@ EAR_WINDOW = Window(0.64, 128)  # about the root, in a photo turned 45° to the 
 EAR_Y, LOBE_Y, THROAT_Y = (-0.18, 0.12), (0.0, 0.2), (0.35, 0.7)  # face heights below the root
 LEAST_SKIN, MOST_HAIR = 0.25, 0.35  # shares of the strip beside the mesh
 WIDTHS = {0.0: 0.4, 0.38: 0.65, 0.71: 0.95, 1.0: 1.05}  # by the sine of the yaw
+GREY_TO_COLOUR = (0.03, 0.2)  # the cheek's saturation; in a grey photo an ear is not red
 SIZE = 0.93  # the ears that align best, and so make the mean, are large ones
 RAISED = 0.02  # face heights; a frontal mesh puts the root lower than a turned one does
 OWN_EAR_FROM = 0.48  # sine of the photo's yaw from which it shows its own ear well enough
@@ -63,7 +64,9 @@ class Ear:
         nearer = side if abs(portrait.sideways) < 0.1 else int(portrait.sideways < 0)
         if not is_bare(portrait, nearer):
             return None
-        rgb = cv2.convertScaleAbs(mean.ratios * cheek_colour(portrait, side))
+        colour, shading = cheek_colour(portrait, side), mean.ratios.mean(2, keepdims=True)
+        flush = ramp(np.ptp(colour) / (colour.max() + 1), *GREY_TO_COLOUR)
+        rgb = cv2.convertScaleAbs((shading + flush * (mean.ratios - shading)) * colour)
         return cls(rgb, mean.alpha, mesh.mirror[ROOT] if side else np.array(ROOT))
 
     def draw(

@@ -1,7 +1,7 @@
 """The front half of a head: the face mesh, with rings of points out over the scalp, the ears and the throat."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def face_triangles(mesh: Mesh) -> np.ndarray:
     return _flat_face(mesh)[1]
 
 
-@cache
+@lru_cache(maxsize=4)  # the coarse one, and the sizes in use
 def layout_of(mesh: Mesh, side_px: int) -> Layout:
     flat = _flat_face(mesh)[0]
     flat = np.vstack([flat, *(flat[regions.OVAL] + FLAT_REACH * share * _directions(mesh) for share in RINGS)])
