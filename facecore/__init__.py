@@ -6,17 +6,39 @@ from typing import TYPE_CHECKING, Any
 from facecore.errors import FacecoreError
 
 if TYPE_CHECKING:
+    from facecore.aging.compare import Comparison, compare
+    from facecore.aging.group import reage_group
     from facecore.aging.study import AgeStudy, age_study, reage
+    from facecore.aging.timeline import Timeline, timeline
     from facecore.face.face import Face
     from facecore.face.finder import find_face_at, find_faces
     from facecore.pose.views import turn
 
-__all__ = ["AgeStudy", "Face", "FacecoreError", "age_study", "find_face_at", "find_faces", "reage", "turn"]
+__all__ = [
+    "AgeStudy",
+    "Comparison",
+    "Face",
+    "FacecoreError",
+    "Timeline",
+    "age_study",
+    "compare",
+    "find_face_at",
+    "find_faces",
+    "reage",
+    "reage_group",
+    "timeline",
+    "turn",
+]
 
 _HOMES = {
     "AgeStudy": "aging.study",
     "age_study": "aging.study",
     "reage": "aging.study",
+    "Comparison": "aging.compare",
+    "compare": "aging.compare",
+    "reage_group": "aging.group",
+    "Timeline": "aging.timeline",
+    "timeline": "aging.timeline",
     "Face": "face.face",
     "find_face_at": "face.finder",
     "find_faces": "face.finder",

@@ -16,6 +16,7 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from facecore.errors import FacecoreError
+from facecore.palette import in_one_palette
 
 pillow_heif.register_heif_opener()
 
@@ -38,7 +39,7 @@ ALTERED_XMP = (
 _PNG_XMP = PngImagePlugin.PngInfo()
 _PNG_XMP.add_itxt("XML:com.adobe.xmp", ALTERED_XMP)
 
-# BMP and GIF are not written: they have no place for the note.
+# BMP and still GIF are not written: they have no place for EXIF or XMP.
 _ENCODINGS: dict[tuple[str, ...], dict[str, Any]] = {
     (".jpg", ".jpeg"): {"format": "JPEG", "quality": 95, "subsampling": "4:4:4"},
     (".png",): {"format": "PNG", "compress_level": 1, "pnginfo": _PNG_XMP},  # higher levels take seconds on a photo
@@ -91,10 +92,18 @@ def save_photo(rgb: Rgb, path: str | os.PathLike[str]) -> None:
 
 
 def save_animation(frames: Sequence[Rgb], path: str | os.PathLike[str], frame_ms: int) -> None:
-    """Write a looping WebP, marked as altered."""
-    if Path(path).suffix.lower() != ".webp":
-        raise FacecoreError(f"Cannot write {path}: an animation's name ends in .webp.")
-    _save(frames, Path(path), {**_ANIMATION, "duration": frame_ms})
+    """Write a looping WebP or GIF, marked as altered."""
+    path = Path(path)
+    if path.suffix.lower() == ".gif":
+        first, *rest = in_one_palette(frames)
+        with written_whole(path) as partial:
+            first.save(
+                partial, "GIF", save_all=True, append_images=rest, loop=0, duration=frame_ms, comment=ALTERED_NOTE
+            )
+    elif path.suffix.lower() == ".webp":
+        _save(frames, path, {**_ANIMATION, "duration": frame_ms})
+    else:
+        raise FacecoreError(f"Cannot write {path}: an animation's name ends in .webp or .gif.")
 
 
 def _save(frames: Sequence[Rgb], path: Path, encoding: dict[str, Any]) -> None:
