@@ -6,7 +6,8 @@ import numpy as np
 
 from facecore.aging.detail import BANK_FACE_PX, SEARCH_FACE_PX, DetailBank, choose_donors, detail_ratio, stitch
 from facecore.aging.head import Head
-from facecore.aging.zones import crease_zone, predicted_zone
+from facecore.aging.sketch import Sketch
+from facecore.aging.zones import crease_zone, featureless_zone, predicted_zone
 from facecore.face.texture import sharpness
 from facecore.geometry.filters import blur, log_levels, luminance, ramp, resized
 
@@ -15,6 +16,7 @@ BLUR_WHEN_SOFT = 0.02  # face heights of blur on the creases, per unit of sharpn
 FOLD_BLUR = 0.011  # face heights; coarser relief is a fold, finer is a line
 FOLD_SHARE = 0.35  # on the face, where the prediction has its own folds
 LINE_GAIN = 1.15
+BRUSH_FEATHER = 0.007  # face heights
 DEEPEST = 0.26  # log brightness
 OWN_MARKS_GAIN = 0.55  # how much the person's own lines, freckles and pores deepen
 DARK_SKIN_GAIN = 0.4  # dark skin shows creases by their sheen, which a ratio of a low level understates
@@ -37,16 +39,39 @@ class Creases:
         )
         target = np.zeros(small.size_wh[::-1], np.float32)
         target[: len(face)] = detail_ratio(face, SEARCH_FACE_PX)
-        allowed = bank.female | (sex == "male")  # a man's skin may carry stubble
-        pasted, blended = stitch(choose_donors(target * crease_zone(small), bank, allowed, variation), bank)
+        pasted, blended = stitch(choose_donors(target * crease_zone(small), bank, bank.suited_to(sex), variation), bank)
         ratio = detail_ratio(blended, BANK_FACE_PX)
         folds = blur(ratio, FOLD_BLUR * BANK_FACE_PX)
         ratio = LINE_GAIN * (ratio - folds) + folds * (0.8 + (FOLD_SHARE - 0.8) * predicted_zone(large))
         ratio = DEEPEST * np.tanh(ratio * crease_zone(large) / DEEPEST)
-        if (missing := CRISP - sharpness(head.texture.rgb, head.atlas)) > 0:
-            ratio = blur(ratio, missing * BLUR_WHEN_SOFT * BANK_FACE_PX)
-        ratio *= 1 + DARK_SKIN_GAIN * float(ramp(head.skin_rgb[1], 110, 50))
-        return cls(pasted, blended, head.draped(ratio, large) + OWN_MARKS_GAIN * _own_marks(head))
+        return cls(pasted, blended, _fitted(head, ratio) + OWN_MARKS_GAIN * _own_marks(head))
+
+
+@dataclass(frozen=True)
+class SketchedCreases:
+    """Planes over the head's skin box."""
+
+    draped: np.ndarray
+    cover: np.ndarray  # where they take the place of other creases
+    smoothing: np.ndarray
+
+    @classmethod
+    def search(cls, head: Head, sketch: Sketch, sex: str, bank: DetailBank) -> "SketchedCreases":
+        from facecore.aging.strokes import sketched_creases  # SciPy and scikit-image are slow to import
+
+        atlas = head.long_atlas(BANK_FACE_PX)
+        ratio, cover = sketched_creases(sketch.strokes, bank, bank.suited_to(sex))
+        smoothing = np.minimum(blur(np.maximum(-sketch.strokes, 0), BRUSH_FEATHER * BANK_FACE_PX) * 1.3, 1)
+        zone = featureless_zone(atlas)
+        return cls(_fitted(head, ratio * zone), head.draped(cover * zone, atlas), head.draped(smoothing, atlas))
+
+
+def _fitted(head: Head, ratio: np.ndarray) -> np.ndarray:
+    """Lay the bank's detail over the skin, no sharper than the photo is."""
+    if (missing := CRISP - sharpness(head.texture.rgb, head.atlas)) > 0:
+        ratio = blur(ratio, missing * BLUR_WHEN_SOFT * BANK_FACE_PX)
+    gain = 1 + DARK_SKIN_GAIN * float(ramp(head.skin_rgb[1], 110, 50))
+    return head.draped(ratio * gain, head.long_atlas(BANK_FACE_PX))
 
 
 def _own_marks(head: Head) -> np.ndarray:

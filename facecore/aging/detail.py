@@ -30,12 +30,15 @@ class DetailBank:
     layers: np.ndarray
     layers_ends: np.ndarray
     usable: np.ndarray  # donors x rows x columns: the patches that passed screening
-    female: np.ndarray  # the chance that the donor is a woman
+    female: np.ndarray  # per donor
 
     def layer(self, donor: int, flags: int = cv2.IMREAD_GRAYSCALE) -> np.ndarray:
         start = self.layers_ends[donor - 1] if donor else 0
         levels = cv2.imdecode(self.layers[start : self.layers_ends[donor]], flags)
         return (np.asarray(levels, np.float32) - 128) / LEVELS_PER_LOG
+
+    def suited_to(self, sex: str) -> np.ndarray:
+        return self.female | (sex == "male")  # a man's skin may carry stubble
 
     @cached_property
     def small_layers(self) -> np.ndarray:

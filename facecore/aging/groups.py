@@ -6,6 +6,7 @@ FIRST_AGES = np.array([0, 2, 4, 6, 8, 10, 13, 16, 19, 22, 25, 28, 31, 35, 40, 50
 GROUP_COUNT = len(FIRST_AGES)
 CENTRE_AGES = (FIRST_AGES + np.append(FIRST_AGES[1:] - 1, 90)) / 2
 NEIGHBOUR_WEIGHT = 0.5
+SETTLING = 0.2  # in the square root of age / 100: from 5 to 18, or from 25 to 49
 
 
 def group_of(ages: np.ndarray | float) -> np.ndarray:
@@ -38,3 +39,9 @@ def group_means(codes: np.ndarray, ages: np.ndarray, smoothness: float) -> np.nd
     slope = np.diff(np.eye(GROUP_COUNT), axis=0)  # holds an empty last group level with the one before
     stiffness = smoothness * (bend.T @ bend + 0.2 * slope.T @ slope)
     return np.linalg.solve(np.diag(weights.sum(0)) + stiffness, weights.T @ codes)
+
+
+def remoteness(known_ages: np.ndarray) -> np.ndarray:
+    """Return, per group, how far it is from the nearest photographed age: from 0 towards 1."""
+    gaps = np.abs(np.sqrt(CENTRE_AGES[:, None] / 100) - np.sqrt(known_ages / 100))
+    return 1 - np.exp(-((gaps.min(1) / SETTLING) ** 2))

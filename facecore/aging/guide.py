@@ -2,11 +2,17 @@
 
 import numpy as np
 
-from facecore.aging.groups import GROUP_COUNT, second_differences
-from facecore.aging.patterns import ITERATIONS, PatternModel
+from facecore.aging.groups import CENTRE_AGES, GROUP_COUNT, at_age, group_of, remoteness, second_differences
+from facecore.aging.patterns import ITERATIONS, RIDGE, PatternModel
 
 GUIDE_SMOOTHNESS = 0.3  # Wt / Ws of Eq. 6
 GUIDE_TRUST = 0.25  # the weight of a guessed slot beside a photographed one
+
+
+def known_groups(codes: np.ndarray, ages: np.ndarray, means: np.ndarray) -> dict[int, np.ndarray]:
+    """Return the slots that these photos fill, each moved along the trend to its group's centre."""
+    departures, groups = codes - [at_age(means, age) for age in ages], group_of(ages)
+    return {int(group): means[group] + departures[groups == group].mean(0) for group in np.unique(groups)}
 
 
 def guide_pattern(known: dict[int, np.ndarray], means: np.ndarray, smoothness: float = GUIDE_SMOOTHNESS) -> np.ndarray:
@@ -32,16 +38,17 @@ def guided_prediction(known: dict[int, np.ndarray], model: PatternModel) -> np.n
     return pattern
 
 
-def ages_prediction(known: dict[int, np.ndarray], model: PatternModel) -> np.ndarray:
+def ages_prediction(known: dict[int, np.ndarray], model: PatternModel, ridge: float = RIDGE) -> np.ndarray:
     """Fill the other groups from the subspace alone (Eq. 5): the baseline, which loses much of the person."""
     groups = sorted(known)
     pattern = model.means.copy()
     pattern[groups] = [known[group] for group in groups]
     is_known = np.isin(np.arange(GROUP_COUNT), groups)
-    return np.where(is_known[:, None], pattern, model.project(pattern, is_known.astype(float)))
+    return np.where(is_known[:, None], pattern, model.project(pattern, is_known.astype(float), ridge))
 
 
 def _carried(groups: list[int], values: np.ndarray) -> np.ndarray:
-    """Spread values from the known groups to all: straight between them, level beyond them."""
+    """Spread values from the known groups to all: straight between near ones, and to their mean far from any."""
     shares = np.array([np.interp(np.arange(GROUP_COUNT), groups, row) for row in np.eye(len(groups))])
-    return shares.T @ values
+    far = remoteness(CENTRE_AGES[groups])
+    return (shares * (1 - far) + far / len(groups)).T @ values

@@ -4,14 +4,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facecore.aging.groups import CENTRE_AGES, at_age, group_of
-from facecore.aging.guide import ages_prediction, guided_prediction
+from facecore.aging import parents
+from facecore.aging.coding import Coded
+from facecore.aging.groups import at_age, group_of
+from facecore.aging.guide import ages_prediction, guided_prediction, known_groups
 from facecore.aging.head import Head
+from facecore.aging.options import Family
 from facecore.aging.patterns import PatternModel
-from facecore.aging.trend import Trend, look_of
-from facecore.appearance.model import APPEARANCE_FACE_PX, AppearanceModel, frontal_shape, texture_vector
+from facecore.aging.persistence import Persistence
+from facecore.aging.trend import Trend
+from facecore.appearance.model import APPEARANCE_FACE_PX, AppearanceModel
 from facecore.bundle import Bundle
+from facecore.face.face import Face
 from facecore.geometry.atlas import atlas_of
+from facecore.geometry.regions import POINT_COUNT
+
+PARENTS = {"father": ("male", "The father's photo"), "mother": ("female", "The mother's photo")}
 
 
 @dataclass(frozen=True)
@@ -26,24 +34,58 @@ class Life:
 
     pattern: np.ndarray
     age: float
+    traits: np.ndarray  # per group, what sets this face apart from the mean
+    parent_ratios: dict[str, float]
     appearance: AppearanceModel
     texture_hw: tuple[int, int]
 
     @classmethod
-    def predict(cls, head: Head, age: float, sex: str, guided: bool, bundle: Bundle) -> "Life":
-        appearance = AppearanceModel.load(bundle)
-        shape, manner = frontal_shape(head.points[: len(head.mesh.mean_shape)], head.mesh)
-        code = appearance.encode(shape.ravel(), texture_vector(head.texture.rgb, head.mesh), manner)
-        means = bundle.model(f"trends.{sex}", Trend).means_for(look_of(code, head.skin_rgb), age)
+    def predict(cls, face: Face, head: Head, family: Family, guided: bool, bundle: Bundle) -> "Life":
+        coded = Coded.of(head.points[:POINT_COUNT], head.texture, head.atlas, bundle)
+        means = bundle.model(f"trends.{face.sex}", Trend).means_for(coded.look, face.age)
         # FG-NET says how a person's own features carry over the years; larger sets say what the years do to all.
-        model = replace(bundle.model(f"patterns.{sex}", PatternModel), means=means)
-        group = int(group_of(age))
-        known = {group: code + at_age(means, CENTRE_AGES[group]) - at_age(means, age)}
-        pattern = (guided_prediction if guided else ages_prediction)(known, model)
-        return cls(pattern, age, appearance, atlas_of(head.mesh, APPEARANCE_FACE_PX).size_wh[::-1])
+        model = replace(bundle.model(f"patterns.{face.sex}", PatternModel), means=means)
+        traits, departure = coded.traits(face.age, face.sex, bundle), coded.code - at_age(means, face.age)
+        codes = [coded.code]
+        for number, other in enumerate(family.others, 1):  # as it would be in this photo's light
+            theirs = Coded.of_relative(other, f"Extra photo {number}", bundle).traits(other.age, face.sex, bundle)
+            codes.append(at_age(means, other.age) + departure + theirs - traits)
+        known = known_groups(np.array(codes), np.array([face.age, *(other.age for other in family.others)]), means)
+        ratios: dict[str, float] = {}
+        inherited = np.zeros_like(means)
+        if guided:
+            pattern = bundle.model("patterns.persistence", Persistence).faded(
+                guided_prediction(known, model), means, list(known)
+            )
+            if family.parents:
+                ratios, pull = _inheritance(traits, face.age, family, bundle)
+                if family.parents_mode == "training":
+                    pull = parents.by_extended_training(known, model, pull)
+                inherited = family.influence * pull
+        else:
+            pattern = ages_prediction(known, model)
+        texture_hw = atlas_of(head.mesh, APPEARANCE_FACE_PX).size_wh[::-1]
+        return cls(pattern + inherited, face.age, traits + inherited, ratios, AppearanceModel.load(bundle), texture_hw)
 
     def change_by(self, age: float) -> Change:
-        shape, texture = self.appearance.change(
-            (at_age(self.pattern, age) - at_age(self.pattern, self.age)).astype(np.float32)
-        )
+        return self._decoded(at_age(self.pattern, age) - at_age(self.pattern, self.age))
+
+    def traits_at(self, age: float) -> np.ndarray:
+        return self._decoded(at_age(self.traits, age)).texture
+
+    def _decoded(self, code: np.ndarray) -> Change:
+        shape, texture = self.appearance.change(code.astype(np.float32))
         return Change(shape, texture.reshape(self.texture_hw))
+
+
+def _inheritance(traits: np.ndarray, age: float, family: Family, bundle: Bundle) -> tuple[dict[str, float], np.ndarray]:
+    theirs = np.array(
+        [
+            Coded.of_relative(parent, PARENTS[slot][1], bundle).traits(parent.age, PARENTS[slot][0], bundle)
+            for slot, parent in family.parents.items()
+        ]
+    )
+    ratios = parents.impact_ratios(traits, theirs)
+    return dict(zip(family.parents, ratios.tolist(), strict=True)), parents.family_pull(
+        traits, theirs, ratios, int(group_of(age))
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facecore.aging import hair, skin
-from facecore.aging.creases import Creases
+from facecore.aging.creases import Creases, SketchedCreases
 from facecore.aging.detail import DetailBank
 from facecore.aging.facial_hair import FacialHair
 from facecore.aging.head import Head
@@ -14,7 +14,7 @@ from facecore.aging.options import Options
 from facecore.aging.predict import Life
 from facecore.aging.refiner import refine
 from facecore.aging.render import Canvas
-from facecore.aging.schedule import BUILD, CREASES, GREYNESS, REFINER_SHARE, WHISKERS, between
+from facecore.aging.schedule import BUILD, CREASES, GREYNESS, REFINER_SHARE, SKETCH_DEPTH, WHISKERS, between
 from facecore.aging.zones import brow_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
@@ -61,6 +61,7 @@ class Painter:
     def _paint_skin(self, canvas: Canvas, shaving: float) -> None:
         head, facial, box = self.head, self._facial_hair(), self.head.skin_box.slices
         creasing, levels = between(CREASES, self.face.age, self.options.age), log_levels(head.texture.rgb)
+        sketched = self._sketched()
         shaving *= facial.can_have_beard
         if shaving:
             levels += shaving * head.unwrapped(times(facial.shave, head.skin))
@@ -70,12 +71,15 @@ class Painter:
             canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
         if creasing > 0:
             depth = creasing * self.options.wrinkles
-            ratio += skin.tinted(self.creases().draped * depth)
+            ratio += skin.tinted(self.creases().draped * depth * (1 - sketched.cover if sketched else 1))
             ratio = times(ratio, 1 - facial.dark)  # the colour of brows and beard is for the hair control to set
             canvas.contrast[box] += PORE_GAIN * depth * head.plain_skin
-        skin.shade(canvas, head, ratio)
+        skin.shade(canvas, head, times(ratio, 1 - sketched.smoothing) if sketched and creasing > 0 else ratio)
         if creasing < 0:
             skin.smooth(canvas, head, min(-creasing, MOST_SMOOTHING))
+        if sketched:
+            skin.smooth(canvas, head, sketched.smoothing)
+            skin.shade(canvas, head, skin.tinted(sketched.draped * float(np.interp(self.options.age, *SKETCH_DEPTH))))
 
     def creases(self) -> Creases:
         def search() -> Creases:
@@ -85,12 +89,23 @@ class Painter:
 
         return self.face.remember("creases", search, (self.life, self.options.variation))
 
+    def _sketched(self) -> SketchedCreases | None:
+        sketch, sex = self.options.sketch, self.face.sex
+        if sketch is None:
+            return None
+        bank = self.bundle.model("bank", DetailBank)
+        return self.face.remember(
+            "sketch", lambda: SketchedCreases.search(self.head, sketch, sex, bank), (sketch.key, sex)
+        )
+
     def _guided(self, age: float) -> np.ndarray:
         return skin.guided_ratio(self.head, self.life.change_by(age).texture)
 
     def _refined(self, age: float, levels: np.ndarray) -> np.ndarray:
         guided, face = self._guided(age), self.face
         correction = refine(levels + times(guided, self.head.texture.visible), face.age, age, face.sex, self.bundle)
+        if age > face.age:  # an old face's own traits include its wrinkles
+            correction = skin.keeping_traits(self.head, correction, self.life.traits_at(age))
         share = float(np.interp(age, *REFINER_SHARE))
         # The wrinkle control governs the part of the years gained in which skin creases.
         creasing = min(max(between(CREASES, face.age, age), 0) * 2, 1)

@@ -12,6 +12,7 @@ REFINER_SHARE: Schedule = (
     [13, 22, 50, 70],
     [1.0, 0.78, 0.74, 0.6],
 )  # in old age the bank's creases take over part of its work
+SKETCH_DEPTH: Schedule = [20, 80], [0.8, 1.4]
 WHISKERS: Schedule = [13, 20], [0, 1]
 
 

@@ -11,6 +11,7 @@ from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, 
 SHADE_TINT = (0.88, 1.03, 1.1)  # light that leaves skin through a crease is redder
 HIGHLIGHT_KNEE = 1.5  # brightening slows as it nears white, so that it never clips
 COLOUR_SHARE = 0.7  # of the predicted change of colour; its blotches show more than those of brightness
+TRAIT_REACH, FAINT_TRAIT = 0.06, 0.03  # face heights; log brightness
 TONE_BLUR = 0.06  # face heights
 # Creases lie between these sizes, in face heights. Pores are finer and the modelling of the face is coarser.
 PORE_BLUR, CREASE_BLUR, FOLD_BLUR = 0.003, 0.013, 0.04
@@ -46,7 +47,7 @@ def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
     rgb += change * room / (room + np.maximum(change, 0))
 
 
-def smooth(canvas: Canvas, head: Head, amount: float) -> None:
+def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray) -> None:
     """Level creases and spots, and leave the pores."""
     rgb = canvas.rgb[head.skin_box.slices]
     levels, zone = log_levels(luminance(np.maximum(rgb, 0))), head.plain_skin
@@ -57,3 +58,10 @@ def smooth(canvas: Canvas, head: Head, amount: float) -> None:
     )
     relief *= ramp(cv2.dilate(np.abs(relief), np.ones((3, 3))), MOST_EDGE, LEAST_EDGE)
     rgb[:] = times(rgb + DARK_FLOOR, cv2.exp(-amount * relief * (zone + 0.7 * neck))) - DARK_FLOOR
+
+
+def keeping_traits(head: Head, correction: np.ndarray, traits: np.ndarray) -> np.ndarray:
+    """Take out of a correction the part that only undoes the person's own traits, as Eq. 6 would keep them."""
+    own, reach = resized(traits, correction.shape), TRAIT_REACH * head.atlas.face_px
+    undone = np.minimum(blur(luminance(correction) * own, reach), 0) / (blur(own * own, reach) + FAINT_TRAIT**2)
+    return correction - tinted(undone * own)

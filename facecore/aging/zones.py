@@ -23,14 +23,20 @@ def painted_zone(atlas: Atlas) -> np.ndarray:
 
 
 @cache
-def crease_zone(atlas: Atlas) -> np.ndarray:
-    """Plain skin: no lashes, brows, nostrils or lips, nor the line of the jaw, which no two meshes place alike."""
+def featureless_zone(atlas: Atlas) -> np.ndarray:
+    """Skin without lashes, brows, nostrils or lips."""
     features = soft_region(atlas, [*regions.EYES, *regions.BROWS, regions.NOSTRILS, regions.LIPS], 0.014, 0.008)
+    return painted_zone(atlas) * ramp(features, 0.7, 0)
+
+
+@cache
+def crease_zone(atlas: Atlas) -> np.ndarray:
+    """Plain skin, less the nose and the line of the jaw, which no two meshes place alike."""
     jaw = np.abs(2 * blur(atlas.region(regions.OVAL), 0.02 * atlas.face_px) - 1)
     outline = np.maximum(ramp(jaw, 0.45, 0.95), ramp(atlas.places[1], -0.25, -0.4))
     beside = np.maximum(ramp(np.abs(atlas.places[0]), 0.41, 0.33), atlas.region(regions.OVAL))
     nose = soft_region(atlas, [regions.NOSE], 0, 0.02)
-    return painted_zone(atlas) * ramp(features, 0.7, 0) * outline * beside * (1 - 0.6 * nose)
+    return featureless_zone(atlas) * outline * beside * (1 - 0.6 * nose)
 
 
 @cache

@@ -8,7 +8,9 @@ from tqdm import tqdm
 
 from facecore.aging.options import Options
 from facecore.aging.patterns import PatternModel
+from facecore.aging.persistence import Persistence
 from facecore.aging.study import reage, study_with
+from facecore.appearance.model import SHAPE_MODES
 from facecore.bundle import Bundle, default_bundle
 from facecore.evaluation.figure import Bench, Figure
 from facecore.evaluation.finder import central_face
@@ -70,7 +72,14 @@ def bundles_without_each_person(bench: Bench) -> Iterator[tuple[list[Record], Bu
         photos = [record for record in records if record.person == person]
         others = faces.of_sex(str(photos[0].sex)) & (faces.person != person)
         model, _ = PatternModel.fit(codes[others], faces.age[others], faces.person[others])
-        yield photos, default_bundle().with_model(f"patterns.{photos[0].sex}", model)
+        rest = faces.person != person
+        persistence = Persistence.fit(codes[rest, :SHAPE_MODES], faces.age[rest], faces.person[rest])
+        yield (
+            photos,
+            default_bundle()
+            .with_model(f"patterns.{photos[0].sex}", model)
+            .with_model("patterns.persistence", persistence),
+        )
 
 
 def children(bench: Bench) -> Iterator[Figure]:

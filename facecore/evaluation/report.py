@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
-from facecore.evaluation import aging, finder, patterns, pose, speed
+from facecore.evaluation import aging, family, finder, patterns, pose, speed, table2
 from facecore.evaluation.figure import Bench, Figure
 from facecore.evaluation.judges import Judges
 
@@ -14,6 +14,8 @@ PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
     "patterns": [patterns.patterns],
     "aging": [aging.london, aging.officials, aging.children, aging.groups],
     "pose": [pose.landmarks, pose.fitter, pose.angles, pose.identity, pose.speed],
+    "parents": [family.parents],
+    "table2": [table2.table2, table2.more_photos],
     "speed": [speed.speed],
 }
 

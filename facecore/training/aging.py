@@ -8,6 +8,7 @@ import numpy as np
 
 from facecore.aging.groups import group_of
 from facecore.aging.patterns import PatternModel
+from facecore.aging.persistence import Persistence
 from facecore.aging.trend import Trend, age_basis, look_of
 from facecore.appearance.model import SHAPE_MODES, TEXTURE_MODES, AppearanceModel, Subspace, texture_vector
 from facecore.bundle import Bundle
@@ -83,3 +84,6 @@ def build_patterns(work: Path, bundle: Bundle) -> None:
         rows = faces.of_sex(sex)
         model, _ = PatternModel.fit(codes[rows], faces.age[rows], faces.person[rows])
         bundle.write_model(f"patterns.{sex}", model, ["fgnet"])
+    bundle.write_model(
+        "patterns.persistence", Persistence.fit(codes[:, :SHAPE_MODES], faces.age, faces.person), ["fgnet"]
+    )
