@@ -15,13 +15,14 @@ from facecore.face.face import Face
 from facecore.face.finder import find_faces, require_faces
 from facecore.geometry import regions
 from facecore.geometry.align import Placement, rotation_matrix
+from facecore.geometry.filters import resized
 from facecore.geometry.mesh import Mesh
 from facecore.photo import save_photo
 from facecore.pose.portrait import Portrait
 from facecore.pose.refit import fitted
 from facecore.pose.regression import predicted_shape
 from facecore.pose.shell import face_triangles, normals
-from facecore.pose.views import turn
+from facecore.pose.views import MOST_INPUT_YAW, turn
 from facecore.training import datasets
 from facecore.training.datasets import Record, Split
 from facecore.training.labels import read_labels, teacher_meshes
@@ -120,11 +121,12 @@ def identity(bench: Bench) -> Iterator[Figure]:
         for yaw, found in similarities.items():
             found += [bench.judges.judge(turn(face, angle)).identity @ own for angle in (yaw, -yaw)]
         real.append(bench.judges.judge(side.photo).identity @ own)
-        frontalised.append(bench.judges.judge(turn(side)).identity @ own)
+        front = turn(side) if abs(side.yaw) <= MOST_INPUT_YAW["head"] else np.zeros_like(side.photo)  # refused: a miss
+        frontalised.append(bench.judges.judge(front).identity @ own)
         if bench.sheets and len(real) <= SHEET_PEOPLE:
             photos = [Portrait.of(f, SHEET_PX, default_bundle()).rgb for f in (face, side)]
             tiles += [photos[0], *(turn(face, yaw, size=SHEET_PX) for yaw in (-30, 30, 45)), photos[1]]
-            tiles.append(turn(side, size=SHEET_PX))
+            tiles.append(resized(front, photos[0].shape))
     for yaw, found in similarities.items():
         yield Figure(
             f"London median SFace similarity at ±{yaw:g}°", float(np.median(found)), len(found), LEAST_SIMILARITY[yaw]

@@ -20,7 +20,7 @@ NAPE_DIP, NAPE_DIP_WIDTH = 0.1, 0.1  # it reaches this much lower at the back
 # The back of a head, by height: how far its width has gone from the skull's to the neck's.
 NARROWING = {-0.3: 0.0, -0.15: 0.17, 0.0: 0.55, 0.12: 0.86, 0.22: 0.98, 0.3: 1.0}
 SKULL_HALF_WIDTH, NECK_HALF_WIDTH = (0.42, 0.52), (0.25, 0.4)
-DOME_ASPECT = 0.75  # the crown's half width over its height above the brows
+DOME_ASPECT = 0.7  # the crown's half width over its height above the brows
 SKULL_BULGE = 0.17  # how much further the back of the skull reaches than its side
 FAR_SIDE_SHRINK = 0.4  # of that, by which the other side draws in behind the face
 JAW_SHADOW, SHADOW_DROP = 0.3, 0.045  # its depth, and how far below and behind the jaw it falls
@@ -97,7 +97,7 @@ def _hole(portrait: Portrait, inland: np.ndarray, long_hair: np.ndarray) -> np.n
     brow = skin * (y < 0) * grown(portrait.face_area, 11)
     beard = ramp(portrait.masks.face_skin, 0.4, 0.6) * grown(portrait.face_area, 6)
     # The fringe of a turned head juts out past the skull.
-    fringe = grown(ramp(portrait.head, 0.05, 0.2), 2) * (x * portrait.sideways > 0) * ramp(inland, 0.02, -0.02)
+    fringe = grown(ramp(portrait.head, 0.05, 0.2), 2) * ramp(x * portrait.sideways, 0, 0.15) * ramp(inland, 0.02, -0.02)
     fringe *= ramp(portrait.one_sided, 0.4, 0.7) * (1 - long_hair) * (y < 0.45)
     return grown(np.maximum.reduce([portrait.face_area, ears, brow, beard, fringe]), 1.5)
 

@@ -1,5 +1,7 @@
 """Place a face's landmarks as the paper does: an active appearance model, started in a detector's box."""
 
+from dataclasses import replace
+
 from facecore.appearance.fitter import fitter_of
 from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
@@ -28,4 +30,5 @@ def _refit(face: Face) -> Face:
     best = max((p for p in proposals if same_face(p.frame, face.frame)), key=lambda p: p.score, default=None)
     # A face in a crowd, or one that was clicked on, was found by a closer look than these scans.
     fit = fitter_of(bundle).fit(face.photo, best.frame if best else face.frame)
-    return describe(face.photo, fit.landmarks, bundle, face.neighbours)
+    # The model turns only a little, and only linearly, so the network's angles are the better ones.
+    return replace(describe(face.photo, fit.landmarks, bundle, face.neighbours), yaw=face.yaw, pitch=face.pitch)

@@ -13,7 +13,16 @@ from facecore.pose.matte import cut_out
 from facecore.pose.paint import FLOOR, SKIN_GRAIN, grain_of, mixed, painted
 from facecore.pose.portrait import COARSE, COARSE_PX, Portrait
 from facecore.pose.shell import ANCHORED, DOMED, RAYS, RINGS, Layout, Shell, by_station, layout_of
-from facecore.pose.symmetry import MOST_RELIGHT, SLANTED, mirror_weight, outward, quality_of, twin_of
+from facecore.pose.symmetry import (
+    MOST_RELIGHT,
+    SLANTED,
+    half_mirrored,
+    mirror_weight,
+    outward,
+    quality_of,
+    twin_of,
+    without_seam,
+)
 
 GRAZED = (0.55, 0.3)  # cosine to the camera below which a cheek is too thin a strip in the photo to be stretched
 SIDE_SHADE = 0.96  # of the cheek's brightness, on the side of the face
@@ -43,6 +52,7 @@ class Skin:
         own = rgba = layout.raster.warp(cut_out(portrait), portrait.frame.inward(shell.photographed))
         if (mirrored := mirror_weight(quality, skin, portrait, coarse)).max() > 0.05:
             rgba = mixed(rgba, twin_of(rgba, quality, coarse, layout), mirrored)
+            rgba = without_seam(rgba, layout, half_mirrored(portrait))
             quality, skin, hair = (plane + mirrored * (plane[:, ::-1] - plane) for plane in (quality, skin, hair))
         hair = blur(grown(hair, 2), 1.5)
         hair = np.where(np.repeat(new_ears, COARSE_PX // 2), hair, outward(hair, coarse))

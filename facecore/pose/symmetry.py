@@ -16,6 +16,7 @@ SQUEEZED = (0.55, 0.25)
 SLANTED = (0.85, 0.55)
 BETTER_BY = (0.12, 0.3)  # how much more squarely the other side must face the camera to be preferred
 HALF_MIRRORED = (0.42, 0.56)  # sines of the photo's yaw between which all its far half is given up
+SEAM_WIDTH = 0.11  # face heights
 MOST_RELIGHT = 0.3  # log-ratio
 LIGHT_MATCH = 0.7  # share of the difference in lighting that is taken out of mirrored skin
 
@@ -39,13 +40,31 @@ def outward(plane: np.ndarray, coarse: Layout) -> np.ndarray:
     return np.hstack([sides[0], plane[:, left + 1 : right], sides[1]])
 
 
+def half_mirrored(portrait: Portrait) -> float:
+    return float(ramp(abs(portrait.sideways), *HALF_MIRRORED))
+
+
+def without_seam(rgba: np.ndarray, layout: Layout, share: float) -> np.ndarray:
+    """Lift the dark line where a half face, shaded as it turns from the camera, meets its mirror image."""
+    middle, reach = len(rgba) // 2, round(SEAM_WIDTH * layout.face_px)
+    columns = np.s_[:, middle - reach : middle + reach]
+    levels = cv2.GaussianBlur(
+        rgba[columns].astype(np.float32), (0, 0), 0.004 * layout.face_px, sigmaY=0.012 * layout.face_px
+    )
+    lifted = cv2.morphologyEx(levels, cv2.MORPH_CLOSE, np.ones((1, reach | 1)))
+    weight = share * ramp(np.abs(np.linspace(-1, 1, 2 * reach, dtype=np.float32)), 0.6, 0.3)[:, None]
+    result = rgba.copy()
+    result[columns] = cv2.convertScaleAbs(rgba[columns] + weight * (lifted - levels))
+    return result
+
+
 def mirror_weight(quality: np.ndarray, skin: np.ndarray, portrait: Portrait, coarse: Layout) -> np.ndarray:
     """Return how much of each part comes from the other side: what is squeezed, or a turned photo's far half."""
     covered = ramp(skin[:, ::-1] - skin, 0.3, 0.7) * coarse.region(regions.OVAL) * ramp(quality, *SLANTED)
     weight = np.maximum(ramp(quality, *SQUEEZED), covered) * ramp(quality[:, ::-1] - quality, *BETTER_BY)
     weight = np.maximum(weight, outward(weight * coarse.region(regions.OVAL), coarse))
     across = np.linspace(-1, 1, len(weight), dtype=np.float32) * float(np.sign(portrait.sideways))
-    far = float(ramp(abs(portrait.sideways), *HALF_MIRRORED)) * ramp(across, -0.01, 0.04)
+    far = half_mirrored(portrait) * ramp(across, -0.01, 0.04)
     return np.maximum(ramp(blur(grown(weight, 1), 1.5), 0.05, 0.8), far)
 
 

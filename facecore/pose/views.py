@@ -13,7 +13,7 @@ from facecore.pose.options import METHODS, PITCH_RANGE, SIZE_PX, SIZE_RANGE, VIE
 from facecore.pose.portrait import Portrait
 
 # Degrees. The head takes inputs to 45; the rest is room for the error of the estimate, and for the camera's height.
-MOST_INPUT_YAW = {"head": 58.0, "paper": 22.5}
+MOST_INPUT_YAW = {"head": 64.0, "paper": 22.5}
 MOST_INPUT_PITCH = 40.0
 
 

@@ -42,8 +42,9 @@ def test_a_photos_own_angles_give_the_photo(face, yaw):
 
 
 def test_a_turned_photo_comes_back_to_the_front(face):
-    front, back = turn(face), turn(find_faces(turn(face, 40))[0])
-    found, original = find_faces(back)[0], find_faces(front)[0]
+    back = view(find_faces(turn(face, 40))[0])
+    found, original = find_faces(back.picture)[0], find_faces(turn(face))[0]
+    assert np.abs(regions.five_points(found.landmarks - back.landmarks)[:, :2]).max() < 0.04 * found.frame.scale
     assert abs(found.yaw) < 5
     crops = [inner_face(f) for f in (original, found)]
     assert np.corrcoef(crops[0].ravel(), crops[1].ravel())[0, 1] > 0.8
