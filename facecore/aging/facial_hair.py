@@ -14,7 +14,8 @@ BARE_FACE_PX = 80  # bare skin is smooth, so its zones are drawn small
 BARE_BLUR, SHAVE_BLUR = 0.04, 0.02  # face heights
 BEARD_ROUGHNESS, ROUGHNESS_FLOOR = (1.0, 2.0), 0.02  # times that of the cheeks and forehead
 BEARDED_SHARE = 0.12, 0.3  # of the lower face; less is taken for creases
-UNDER_JAW_SHADE = 0.42  # log brightness
+UNDER_JAW_SHADE = 0.5  # log brightness
+CLEAN_SHAVE = 0.5  # even a clean-shaven man's chin is darker and rougher than a boy's
 SHAVEN_GRAIN = 0.016  # log brightness left of the whiskers, to pass for pores
 BROW_SHARE = 0.4  # brows grey later than the rest, and a face without them is a stranger's
 
@@ -69,7 +70,7 @@ class FacialHair:
         shaven, rough = neck + times(face - neck, self._on_face), blur(self._rough, 0.03 * face_px)
         shaven += times(bare - shaven, 0.3 + 0.62 * rough)
         shaven += np.clip(self._strands(), -SHAVEN_GRAIN, SHAVEN_GRAIN)[..., None]
-        return times(shaven - levels, self._zone * (0.6 + 0.4 * ramp(rough, 0, 0.5)))
+        return times(shaven - levels, self._zone * np.maximum(ramp(rough, 0, 0.45), CLEAN_SHAVE * self._on_face))
 
     @property
     def _brightness(self) -> np.ndarray:

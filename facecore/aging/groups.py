@@ -6,6 +6,7 @@ FIRST_AGES = np.array([0, 2, 4, 6, 8, 10, 13, 16, 19, 22, 25, 28, 31, 35, 40, 50
 GROUP_COUNT = len(FIRST_AGES)
 CENTRE_AGES = (FIRST_AGES + np.append(FIRST_AGES[1:] - 1, 90)) / 2
 NEIGHBOUR_WEIGHT = 0.5
+GROWN_AGE = 20
 SETTLING = 0.2  # in the square root of age / 100: from 5 to 18, or from 25 to 49
 
 
@@ -41,7 +42,9 @@ def group_means(codes: np.ndarray, ages: np.ndarray, smoothness: float) -> np.nd
     return np.linalg.solve(np.diag(weights.sum(0)) + stiffness, weights.T @ codes)
 
 
-def remoteness(known_ages: np.ndarray) -> np.ndarray:
+def remoteness(known_ages: np.ndarray, adult_pace: float = 1.0) -> np.ndarray:
     """Return, per group, how far it is from the nearest photographed age: from 0 towards 1."""
-    gaps = np.abs(np.sqrt(CENTRE_AGES[:, None] / 100) - np.sqrt(known_ages / 100))
+    roots = [np.sqrt(ages / 100) for ages in (CENTRE_AGES[:, None], known_ages)]
+    here, there = (root - (1 - adult_pace) * np.maximum(root - np.sqrt(GROWN_AGE / 100), 0) for root in roots)
+    gaps = np.abs(here - there)
     return 1 - np.exp(-((gaps.min(1) / SETTLING) ** 2))

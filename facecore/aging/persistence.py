@@ -7,6 +7,7 @@ import numpy as np
 from facecore.aging.groups import CENTRE_AGES, at_age, group_means, remoteness
 from facecore.aging.patterns import MEAN_SMOOTHNESS
 
+ADULT_PACE = 0.65  # a grown skull changes more slowly than a growing one
 LONG_GAP = 10  # years between the photos that it is learnt from
 
 
@@ -16,7 +17,7 @@ class Persistence:
 
     def faded(self, pattern: np.ndarray, means: np.ndarray, known_groups: list[int]) -> np.ndarray:
         lost = np.pad(1 - self.lasting ** (1 / len(known_groups)), (0, pattern.shape[1] - len(self.lasting)))
-        return pattern - remoteness(CENTRE_AGES[known_groups])[:, None] * lost * (pattern - means)
+        return pattern - remoteness(CENTRE_AGES[known_groups], ADULT_PACE)[:, None] * lost * (pattern - means)
 
     @classmethod
     def fit(cls, shape_codes: np.ndarray, ages: np.ndarray, people: np.ndarray) -> "Persistence":

@@ -1,0 +1,62 @@
+"""Turn what a user drew, as lines on the page or as a picture, into the engine's sketch."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facecore.aging.framing import photo_in
+from facecore.aging.sketch import Sketch
+from facecore.aging.study import AgeStudy
+from facecore.errors import FacecoreError
+from facecore.face.face import Face
+from facecore.geometry.align import Window
+from facecore.geometry.filters import resized
+from facecore.photo import Rgb
+
+PAD = Window(1.35, 512, drop=-0.04)  # the face as it is drawn on
+BRUSH_PX = {"wrinkle": 5, "smooth": 34, "erase": 28}  # widths on the pad
+BRUSH_INK = {"wrinkle": 1.0, "smooth": -1.0, "erase": 0.0}
+LEAST_INK_LEVELS = 48  # how far a stroke differs from its background; JPEG noise stays below this
+LEAST_BLUE_LEVELS = 40  # how far blue exceeds red in a stroke that smooths
+ASPECT_WITHIN = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    brush: str
+    points_xy: np.ndarray  # on the pad, over the face at its own age
+
+
+def pad_landmarks(face: Face, study: AgeStudy | None = None) -> np.ndarray:
+    """Return where the face's landmarks lie on the pad: at its own age, or as a study moved them."""
+    in_photo = face.landmarks if study is None else photo_in(study, face).inward(study.landmarks)
+    return (face.frame @ PAD.frame).inward(in_photo)
+
+
+def sketch_from_lines(lines: Iterable[Line], face: Face) -> Sketch | None:
+    """Paint lines in order, each over the last. Return None if no ink is left."""
+    ink = np.zeros((PAD.side_px, PAD.side_px), np.float32)
+    for line in lines:
+        points = np.rint(np.vstack([line.points_xy[:1], line.points_xy])).astype(np.int32)  # a dot is a line too
+        cv2.polylines(ink, [points], False, BRUSH_INK[line.brush], BRUSH_PX[line.brush])
+    return Sketch.drawn_on(ink, pad_landmarks(face)) if ink.any() else None
+
+
+def sketch_from_picture(drawing: Rgb, photo: Rgb) -> np.ndarray:
+    """Read strokes drawn on a plain sheet, or on a copy of the photo. Blue smooths, and any other colour wrinkles."""
+    (height, width), (photo_height, photo_width) = drawing.shape[:2], photo.shape[:2]
+    if abs(width / height / (photo_width / photo_height) - 1) > ASPECT_WITHIN:
+        raise FacecoreError(
+            f"It is {width} x {height} pixels, which does not fit over a photo of {photo_width} x {photo_height}. "
+            "Draw on a copy of the photo, or on a sheet of its shape."
+        )
+    plain = np.full_like(drawing, np.median(drawing[::4, ::4], axis=(0, 1)))
+    differences = (cv2.absdiff(drawing, paper).max(axis=2) for paper in (plain, resized(photo, drawing.shape)))
+    drawn = min(differences, key=lambda difference: float(difference.mean())) > LEAST_INK_LEVELS
+    if not drawn.any():
+        raise FacecoreError("No strokes were found. Draw wrinkles in red, and smoothing in blue.")
+    blue = cv2.subtract(drawing[..., 2], drawing[..., 0]) > LEAST_BLUE_LEVELS
+    ink = np.where(blue, np.float32(BRUSH_INK["smooth"]), np.float32(BRUSH_INK["wrinkle"])) * drawn
+    return np.clip(resized(ink, photo.shape), -1, 1)
