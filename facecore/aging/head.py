@@ -79,8 +79,11 @@ class Head:
         curve = np.linalg.lstsq(np.vander(brightness / 255, 4), tints)[0]
         if np.std(tints - np.vander(brightness / 255, 4) @ curve) > MONOCHROME_WITHIN:
             return None
-        seen = np.clip(np.arange(256), brightness.min(), brightness.max())
-        return (np.arange(256)[:, None] + np.round(np.vander(seen / 255, 4) @ curve, 2)).astype(np.float32)[None]
+        levels = np.arange(256)
+        seen = np.clip(levels, brightness.min(), brightness.max())
+        tint = np.vander(seen / 255, 4) @ curve * np.minimum(levels / np.maximum(seen, 1), 1)[:, None]
+        toned = levels[:, None] + np.round(tint, 2)
+        return toned[np.minimum(levels, np.sum(toned.max(1) <= 255) - 1)].astype(np.float32)[None]
 
     @cached_property
     def skin_box(self) -> Box:

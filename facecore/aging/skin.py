@@ -6,6 +6,7 @@ import numpy as np
 from facecore.aging.head import Head
 from facecore.aging.render import Canvas
 from facecore.aging.zones import crease_zone, painted_zone, predicted_zone
+from facecore.geometry import regions
 from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, luminance, ramp, resized, times
 
 SHADE_TINT = (0.88, 1.03, 1.1)  # light that leaves skin through a crease is redder
@@ -30,7 +31,7 @@ def guided_ratio(head: Head, texture_change: np.ndarray) -> np.ndarray:
 def settled(head: Head, ratio: np.ndarray) -> np.ndarray:
     """Keep the skin's tone, and let a change that is known only on the mesh run out softly beyond it."""
     known = predicted_zone(head.atlas) * head.texture.visible
-    plain = known * crease_zone(head.atlas) + 1e-6
+    plain = known * crease_zone(head.atlas) * (1 + 3 * head.atlas.region(*regions.CHEEKS, regions.NOSE)) + 1e-6
     ratio = ratio - np.array(cv2.sumElems(times(ratio, plain))[:3], np.float32) / plain.sum()
     natural = tinted(luminance(ratio))
     ratio = natural + COLOUR_SHARE * blur(ratio - natural, 1.0)
@@ -47,7 +48,7 @@ def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
     rgb += change * room / (room + np.maximum(change, 0))
 
 
-def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray) -> None:
+def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray, spare_edges: bool = True) -> None:
     """Level creases and spots, and leave the pores."""
     rgb = canvas.rgb[head.skin_box.slices]
     levels, zone = log_levels(luminance(np.maximum(rgb, 0))), head.plain_skin
@@ -56,7 +57,8 @@ def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray) -> None:
     relief += neck * (
         local_mean(levels, neck, CREASE_BLUR * head.face_px) - local_mean(levels, neck, FOLD_BLUR * head.face_px)
     )
-    relief *= ramp(cv2.dilate(np.abs(relief), np.ones((3, 3))), MOST_EDGE, LEAST_EDGE)
+    if spare_edges:
+        relief *= ramp(cv2.dilate(np.abs(relief), np.ones((3, 3))), MOST_EDGE, LEAST_EDGE)
     rgb[:] = times(rgb + DARK_FLOOR, cv2.exp(-amount * relief * (zone + 0.7 * neck))) - DARK_FLOOR
 
 
