@@ -47,11 +47,12 @@ def _plausible(head: Head, colour: np.ndarray, face_px: float) -> np.ndarray:
     inner = ramp(blur(hair, 0.012 * face_px), 0.7, 1.0)
     strands = ramp(local_mean(np.minimum(fine, 0.08), inner, 0.045 * face_px), LEAST_STRANDS, CLEAR_STRANDS)
     distance = cv2.distanceTransform((skin < 0.5).view(np.uint8), cv2.DIST_L2, 3) / face_px
-    on_scalp = ramp(distance, *SCALP_REACH[::-1]) * ramp(head.field_places.imag, 0.35, 0.0)
+    on_scalp = ramp(distance, *SCALP_REACH[::-1]) * ramp(head.field_places.imag, 0.05, -0.3)
     unlike_skin = _unlike_skin(head, colour)
-    # Among hair that is plainly not skin-coloured, what is skin-coloured is an ear or a parting.
+    # Among hair that is plainly not skin-coloured, what is skin-coloured is an ear.
     plainly = ramp(np.average(unlike_skin, weights=inner + 1e-6), 0.6, 0.9)
-    not_ear = 1 - plainly * (1 - _unlike_skin(head, blur(resized(head.rgb, small_hw), 0.008 * face_px)))
+    beside = ramp(np.abs(head.field_places.real), 0.3, 0.38) * ramp(np.abs(head.field_places.imag + 0.03), 0.3, 0.22)
+    not_ear = 1 - plainly * beside * (1 - _unlike_skin(head, blur(resized(head.rgb, small_hw), 0.008 * face_px)))
     sure = ramp(local_mean(hair, ramp(hair, 0.1, 0.5), 0.04 * face_px), 0.4, 0.65)
     return np.maximum(strands, on_scalp * unlike_skin) * sure * not_ear
 

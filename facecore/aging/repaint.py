@@ -78,7 +78,7 @@ class Painter:
         if creasing < 0:
             skin.smooth(canvas, head, min(-creasing, MOST_SMOOTHING))
         if sketched:
-            skin.smooth(canvas, head, sketched.smoothing, spare_edges=False)
+            skin.smooth(canvas, head, sketched.smoothing, by_hand=True)
             skin.shade(canvas, head, skin.tinted(sketched.draped * float(np.interp(self.options.age, *SKETCH_DEPTH))))
 
     def creases(self) -> Creases:

@@ -48,16 +48,18 @@ def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
     rgb += change * room / (room + np.maximum(change, 0))
 
 
-def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray, spare_edges: bool = True) -> None:
-    """Level creases and spots, and leave the pores."""
+def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray, by_hand: bool = False) -> None:
+    """Level creases and spots, and leave the pores. Where the user has brushed, finer and stronger marks go too."""
     rgb = canvas.rgb[head.skin_box.slices]
     levels, zone = log_levels(luminance(np.maximum(rgb, 0))), head.plain_skin
-    relief = blur(levels, PORE_BLUR * head.face_px) - local_mean(levels, zone * zone, CREASE_BLUR * head.face_px)
+    reach = 1.7 if by_hand else 1.0
+    relief = blur(levels, PORE_BLUR / reach * head.face_px)
+    relief -= local_mean(levels, zone * zone, CREASE_BLUR * reach * head.face_px)
     neck = head.masks.body_skin[head.skin_box.slices] * zone  # no prediction reaches it, and its folds are wide
     relief += neck * (
         local_mean(levels, neck, CREASE_BLUR * head.face_px) - local_mean(levels, neck, FOLD_BLUR * head.face_px)
     )
-    if spare_edges:
+    if not by_hand:
         relief *= ramp(cv2.dilate(np.abs(relief), np.ones((3, 3))), MOST_EDGE, LEAST_EDGE)
     rgb[:] = times(rgb + DARK_FLOOR, cv2.exp(-amount * relief * (zone + 0.7 * neck))) - DARK_FLOOR
 

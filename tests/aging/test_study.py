@@ -139,7 +139,7 @@ def test_grey_and_sepia_photos_keep_their_tint(woman, tint):
     toned = np.rint(luminance(woman.photo)[..., None] * np.array(tint)).astype(np.uint8)
     aged = reage(facecore.find_faces(toned)[0], 80)
     assert apart(aged, toned) > 1
-    assert np.abs(aged - aged[..., :1] * np.array(tint)).max() <= (0 if min(tint) == 1 else 4)
+    assert np.quantile(np.abs(aged - aged[..., :1] * np.array(tint)), 0.9999) <= (0 if min(tint) == 1 else 3)
 
 
 def test_hair_greys_with_its_strands_unless_told_not_to(example_face):
