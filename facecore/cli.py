@@ -3,25 +3,48 @@
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 import facecore
-from facecore.aging.options import AGE_RANGE, GREY_HAIR_RANGE, METHODS, VARIATION_RANGE, WRINKLE_RANGE
+from facecore.age_products import PRODUCTS, Order, check_together, product_tag
+from facecore.aging.options import (
+    AGE_RANGE,
+    DEFAULT_INFLUENCE,
+    GREY_HAIR_RANGE,
+    INFLUENCE_RANGE,
+    METHODS,
+    PARENTS_MODES,
+    VARIATION_RANGE,
+    WRINKLE_RANGE,
+)
 from facecore.batch import Outcome, edit_files
 from facecore.errors import FacecoreError
 from facecore.photo import Rgb
 from facecore.pose import options as pose
-from facecore.ui.choice import numbered_face
+from facecore.ui.choice import (
+    FATHER,
+    MOTHER,
+    REAL,
+    drawing_of,
+    everyone,
+    numbered_face,
+    other_faces,
+    sketch_over,
+    slot_face,
+)
 
 if TYPE_CHECKING:
     Method = str
+    AgeProduct = str
+    ParentsMode = str
     Look = str
     Fitter = str
     Product = str
 else:
     Method = Literal[tuple(METHODS)]
+    AgeProduct, ParentsMode = Literal[tuple(PRODUCTS)], Literal[PARENTS_MODES]
     Look, Fitter, Product = Literal[pose.METHODS], Literal[pose.FITTERS], Literal[tuple(pose.PRODUCTS)]
 
 app = typer.Typer(
@@ -40,6 +63,8 @@ def _ranged(bounds: tuple[float, float], text: str, *names: str) -> typer.models
 Photos = Annotated[list[str], typer.Argument(metavar="PHOTO...", help="Files, folders or patterns such as '**/*.jpg'.")]
 Out = Annotated[str, typer.Option("-o", "--out", metavar="OUT", help="A file for one photo, or a folder.")]
 FaceNumber = Annotated[int, typer.Option(min=1, help="Which face of a group; 1 is the largest.")]
+ParentPhoto = Annotated[Path | None, typer.Option(help="A photo of this parent; a family photo will do.")]
+ParentAge = Annotated[float | None, _ranged(AGE_RANGE, "The age in that photo, in place of the estimate.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace results that already exist.")]
 Data = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of data sets.")]
 Models = Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder of teacher and judge models.")]
@@ -60,8 +85,16 @@ def serve(
 @app.command()
 def age(
     photos: Photos,
-    to: Annotated[float, _ranged(AGE_RANGE, "The target age, in years.")],
     out: Out,
+    to: Annotated[float | None, _ranged(AGE_RANGE, "The target age, in years.")] = None,
+    years: Annotated[float | None, _ranged((-AGE_RANGE[1], AGE_RANGE[1]), "Age every face by this, not --to.")] = None,
+    make: Annotated[
+        AgeProduct, typer.Option(help="One age; decades; a life as WebP or GIF; the methods; the steps.")
+    ] = "picture",
+    span: Annotated[
+        tuple[float, float] | None, typer.Option(help="A strip's or animation's ages.", show_default="2 90")
+    ] = None,
+    real: Annotated[Path | None, typer.Option(help="For --make compare: the person at the target age.")] = None,
     from_age: Annotated[float | None, _ranged(AGE_RANGE, "The age in the photo, in place of the estimate.")] = None,
     sex: Annotated[Literal["female", "male"] | None, typer.Option(help="In place of the estimate.")] = None,
     face: FaceNumber = 1,
@@ -69,15 +102,42 @@ def age(
     grey_hair: Annotated[float, _ranged(GREY_HAIR_RANGE, "How far hair greys; 0 leaves it alone.")] = 1.0,
     wrinkles: Annotated[float, _ranged(WRINKLE_RANGE, "How deep wrinkles are.")] = 1.0,
     variation: Annotated[int, _ranged(VARIATION_RANGE, "Each number gives another plausible future.")] = 0,
+    father: ParentPhoto = None,
+    father_age: ParentAge = None,
+    father_face: FaceNumber = 1,
+    mother: ParentPhoto = None,
+    mother_age: ParentAge = None,
+    mother_face: FaceNumber = 1,
+    influence: Annotated[float, _ranged(INFLUENCE_RANGE, "How much the parents count.")] = DEFAULT_INFLUENCE,
+    parents_mode: Annotated[ParentsMode, typer.Option(help="Pull the guide, or extend the patterns.")] = "guide",
+    other: Annotated[list[Path] | None, typer.Option(help="The same person at another age; may be repeated.")] = None,
+    other_age: Annotated[list[float] | None, typer.Option(help="The age in each --other, in order.")] = None,
+    sketch: Annotated[Path | None, typer.Option(help="Strokes over the photo: blue smooths, others wrinkle.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Make the face in each photo older or younger."""
+    flags: dict[str, Any] = {"--to": to, "--years": years, "--span": span, "--real": real, "--sketch": sketch}
+    flags |= {"--father": father, "--mother": mother, "--other": other}
+    check_together(make, flags | {"--father-age": father_age, "--mother-age": mother_age, "--other-age": other_age})
+    order = Order(make, to, span or (), slot_face(REAL, real))
+    look: dict[str, Any] = {"method": method, "grey_hair": grey_hair, "wrinkles": wrinkles, "variation": variation}
+    guides: dict[str, Any] = {
+        "father": slot_face(FATHER, father, father_face, father_age),
+        "mother": slot_face(MOTHER, mother, mother_face, mother_age),
+        "influence": influence,
+        "parents_mode": parents_mode,
+        "others": other_faces(other, other_age),
+    }
+    drawing = drawing_of(sketch)
 
-    def edit(photo: Rgb) -> Rgb:
+    def edit(photo: Rgb) -> Any:
+        if years is not None:
+            return facecore.reage_group(everyone(photo, face, age=from_age, sex=sex), years, **look)
         chosen = numbered_face(photo, face, age=from_age, sex=sex)
-        return facecore.reage(chosen, to, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
+        return order.make(chosen, look | guides | {"sketch": sketch_over(drawing, photo)})
 
-    _report(edit_files(photos, out, edit, tag=f"age{to:g}", overwrite=overwrite))
+    tag = product_tag(make, to, years)
+    _report(edit_files(photos, out, edit, tag=tag, overwrite=overwrite, save=order.save, suffix=PRODUCTS[make]))
 
 
 @app.command()

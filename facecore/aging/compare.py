@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from facecore.aging.framing import TILE, aligned
+from facecore.aging.options import check_face
 from facecore.aging.study import age_study
 from facecore.appearance.model import frontal_shape
 from facecore.bundle import default_bundle
@@ -35,8 +36,8 @@ class Comparison:
 
 def compare(face: Face, age: float, *, real: Face | None = None, **options: Any) -> Comparison:
     """Age a face by each method. `real` is the person as they were at that age; the options are `age_study`'s."""
-    if real is not None and not isinstance(real, Face):
-        raise FacecoreError(f"Real photo: give one face from facecore.find_faces(photo), not a {type(real).__name__}.")
+    if real is not None:
+        check_face("the real photo", real)
     if "method" in options:
         raise FacecoreError("A comparison shows every method, so it takes none.")
     studies = {title: age_study(face, age, method=method, **options) for method, title in METHOD_TITLES.items()}

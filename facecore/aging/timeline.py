@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from facecore.aging.framing import boxed, portrait_box
-from facecore.aging.options import ADULT_AGE, SLIDER_AGE_RANGE
+from facecore.aging.options import ADULT_AGE, SLIDER_AGE_RANGE, check_face
 from facecore.aging.study import age_study
 from facecore.captions import captioned, strip
 from facecore.errors import FacecoreError
@@ -79,8 +79,7 @@ def timeline(
     if first >= last:
         raise FacecoreError(f"A timeline's first age must be below its last, and {first:g} is not below {last:g}.")
     size = round(checked_number("size", size, SIZE_RANGE))
-    if not isinstance(face, Face):
-        raise FacecoreError(f"Give one face from facecore.find_faces(photo), not a {type(face).__name__}.")
+    check_face("the photo", face)
     is_portrait = first < min(ADULT_AGE, face.age)
     box = portrait_box(face) if is_portrait else Box.around(face.frame.outward(SHOULDERS), 0, face.photo.shape)
     ages = (first, *(age for age in RENDERED_AGES if first < age < last), last)

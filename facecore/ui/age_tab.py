@@ -1,4 +1,4 @@
-"""The Age tab, and the /age endpoint that does the same work."""
+"""The Age tab: its first screen, and the one event that redraws it and every panel."""
 
 import json
 import uuid
@@ -7,13 +7,20 @@ from typing import Any
 import gradio as gr
 import numpy as np
 
-from facecore import AgeStudy, Face, age_study, reage
+from facecore import AgeStudy, age_study
 from facecore.aging.options import GREY_HAIR_RANGE, METHODS, SLIDER_AGE_RANGE, VARIATION_RANGE, WRINKLE_RANGE
 from facecore.errors import FacecoreError
-from facecore.ui.choice import numbered_face
-from facecore.ui.limits import ENGINE_QUEUE, KEEP_SECONDS, PAGE_EVENT
+from facecore.ui.age_api import add_endpoint
+from facecore.ui.age_compare import ComparePanel, StagesPanel
+from facecore.ui.age_group import GroupPanel
+from facecore.ui.age_others import OthersPanel
+from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values, refusals_shown
+from facecore.ui.age_parents import ParentsPanel
+from facecore.ui.age_sketch import SketchPanel
+from facecore.ui.age_timeline import TimelinePanel
+from facecore.ui.limits import KEEP_SECONDS
 from facecore.ui.picker import FacePicker, Updates, note, sent_arrival, slider_value
-from facecore.ui.scenes import EXPIRED, Scenes, Selection
+from facecore.ui.scenes import Scenes, Selection
 from facecore.ui.screen import close_up, download_file, screen_file
 
 OLD_TARGET, YOUNG_TARGET = 70, 30
@@ -34,11 +41,19 @@ class AgeTab:
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300, elem_classes="source"):
                 self._picker = FacePicker(scenes, "age")
+                with gr.Column(elem_id="age-guides"):
+                    self._panels: list[Panel] = [
+                        ParentsPanel(scenes, self._picker.selection),
+                        OthersPanel(scenes),
+                        SketchPanel(),
+                    ]
             with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
                 self._build_result()
                 self._build_options()
+        with gr.Column(elem_id="age-views", elem_classes="workspace"):
+            self._panels += [TimelinePanel(), GroupPanel(scenes), ComparePanel(scenes), StagesPanel()]
         self._wire()
-        _add_endpoint()
+        add_endpoint()
 
     def _build_result(self) -> None:
         with gr.Group():
@@ -78,59 +93,48 @@ class AgeTab:
             )
 
     def _wire(self) -> None:
-        picker = self._picker
-        controls: list[gr.Slider | gr.Radio] = [
-            self._target,
-            self._method,
-            self._grey_hair,
-            self._wrinkles,
-            self._variation,
-        ]
-        settings = self._settings = [*picker.inputs, *controls]
-        result = [self._compare, self._caption, self._download, self._send]
+        picker, panels = self._picker, self._panels
+        controls: list[Any] = [self._target, self._method, self._grey_hair, self._wrinkles, self._variation]
         self._ready = gr.State()  # changes once the target suits a new face
         self._divider = gr.State()  # where the divider was last put, so that a visitor's own drag is kept
+        inputs = {self._divider, *picker.inputs, *controls, *(part for panel in panels for part in panel.inputs)}
+        result = list(self._blank())
         blank_at_once: dict[str, Any] = {
             "fn": None,
             "outputs": result,
             "js": f"() => {json.dumps(list(self._blank().values()))}",
         }
-
         picker.leaving(**blank_at_once)
-        event = {**PAGE_EVENT, "preprocess": False, "show_progress": "hidden"}
         picker.selection.change(
-            self._on_face, [*picker.inputs, self._target], [self._ready, self._target, *result], **event
+            self._on_face, [*picker.inputs, self._target], [self._ready, self._target, *result], **QUIET_EVENT
         )
         # One event draws every result, so that a slow answer can never land on top of a newer one.
         triggers = [self._ready.change, *picker.corrected, *(control.input for control in controls)]
-        working = {**event, "show_progress": "minimal", "show_progress_on": self._compare}
-        drawn = gr.on(triggers, self._on_settings, [self._divider, *settings], [self._divider, *result], **working)
-        drawn.failure(**blank_at_once)
-        saved = self._download.click(self._on_download, settings, self._file, **working)
+        triggers += [trigger for panel in panels for trigger in panel.triggers]
+        working = {**QUIET_EVENT, "show_progress": "minimal", "show_progress_on": self._compare}
+        gr.on(triggers, self._on_settings, inputs, [self._divider, *result], **working).failure(**blank_at_once)
+        saved = self._download.click(self._on_download, inputs, self._file, **working)
         saved.success(None, self._file, js="(file) => facecore.download(file)")
+        self._desk = Desk(inputs, self._job)
+        for panel in panels:
+            panel.wire(self._desk)
 
     def send_to(self, picker: FacePicker, tabs: gr.Tabs, title: str) -> None:
         """Make the send button open another tab, with the aged picture in that tab's slot."""
 
-        def on_send(selection: Selection | None, *settings: Any) -> str:
-            try:
-                if selection is None or (aged := self._study(selection, *settings)) is None:
-                    raise FacecoreError(EXPIRED)
-                face, target, study = aged
-                path = download_file(study.picture, f"{selection.upload.stem[:50]}-age{target:g}.jpg")
-                x, y = np.array(study.picture.shape[1::-1]) / 2 if study.is_portrait else face.landmarks[:, :2].mean(0)
-                return sent_arrival(path, (x, y))
-            except FacecoreError as error:
-                raise gr.Error(str(error), print_exception=False) from error
+        def on_send(values: Values) -> str:
+            job, study, path = self._saved(values)
+            middle = np.array(study.picture.shape[1::-1]) / 2
+            return sent_arrival(path, middle if study.is_portrait else job.face.landmarks[:, :2].mean(0))
 
         # A tab's components exist only once it has been opened.
-        event = {**PAGE_EVENT, "preprocess": False, "show_progress": "hidden"}
-        opened = self._send.click(lambda: gr.Tabs(selected=title), None, tabs, **event)
-        opened.then(on_send, self._settings, picker.arrival, **event)
+        opened = self._send.click(lambda: gr.Tabs(selected=title), None, tabs, **QUIET_EVENT)
+        opened.then(on_send, self._desk.inputs, picker.arrival, **QUIET_EVENT)
 
     def _blank(self, caption: str = note(WAITING)) -> Updates:
         off = {button: gr.update(interactive=False) for button in (self._download, self._send)}
-        return {self._compare: None, self._caption: caption, **off}
+        panels = {part: update for panel in self._panels for part, update in panel.blank().items()}
+        return {self._compare: None, self._caption: caption, **off, **panels}
 
     def _on_face(self, selection: Selection | None, age: Any, sex: str, target: Any) -> Updates:
         updates = {**self._blank(), self._ready: uuid.uuid4()}
@@ -138,14 +142,20 @@ class AgeTab:
             updates[self._target] = first_target(age or 0, slider_value(target, self._target))
         return updates
 
-    def _on_settings(self, last_divider: float | None, *settings: Any) -> Updates:
+    def _on_settings(self, values: Values) -> Updates:
         try:
-            aged = self._study(*settings)
+            if (job := self._job(values)) is None:
+                return self._blank()
+            study = age_study(job.face, job.target, **job.options)
+            updates = self._result(job, study, values[self._divider])
+            for panel in self._panels:
+                updates |= panel.show(values, job, study)
         except FacecoreError as error:
             return self._blank(note(str(error), problem=True))
-        if aged is None:
-            return self._blank()
-        face, target, study = aged
+        return updates
+
+    def _result(self, job: Job, study: AgeStudy, last_divider: float | None) -> Updates:
+        face, target = job.face, job.target
         before, after = study.before, study.picture
         caption = f"Age {face.age:.0f} on the left, {target:.0f} on the right."
         divider = 50.0
@@ -166,76 +176,28 @@ class AgeTab:
             self._send: gr.update(interactive=True),
         }
 
-    def _on_download(self, selection: Selection | None, *settings: Any) -> str:
-        try:
-            aged = self._study(selection, *settings)
-            if selection is None or aged is None:
-                raise FacecoreError(EXPIRED)
-            _, target, study = aged
-            return download_file(study.picture, f"{selection.upload.stem[:50]}-age{target:g}.jpg")
-        except FacecoreError as error:
-            raise gr.Error(str(error), print_exception=False) from error
+    def _on_download(self, values: Values) -> str:
+        return self._saved(values)[2]
 
-    def _study(
-        self,
-        selection: Selection | None,
-        age: Any,
-        sex: str,
-        target: Any,
-        method: str,
-        grey_hair: Any,
-        wrinkles: Any,
-        variation: Any,
-    ) -> tuple[Face, float, AgeStudy] | None:
-        face = self._picker.face(selection, age, sex)
-        if face is None:
+    def _saved(self, values: Values) -> tuple[Job, AgeStudy, str]:
+        with refusals_shown():
+            job = self._desk.required_job(values)
+            study = age_study(job.face, job.target, **job.options)
+            return job, study, download_file(study.picture, job.file_name(f"age{job.target:g}.jpg"))
+
+    def _job(self, values: Values) -> Job | None:
+        selection, age, sex = (values[part] for part in self._picker.inputs)
+        if (face := self._picker.face(selection, age, sex)) is None:
             return None
-        years = slider_value(target, self._target)
-        study = age_study(
-            face,
-            years,
-            method=method,
-            grey_hair=slider_value(grey_hair, self._grey_hair),
-            wrinkles=slider_value(wrinkles, self._wrinkles),
-            variation=round(slider_value(variation, self._variation)),
-        )
-        return face, years, study
-
-
-def _add_endpoint() -> None:
-    """Hidden components give the endpoint its types, and Gradio's check that the file was really uploaded."""
-    with gr.Column(visible=False):
-        inputs = [
-            gr.File(label="The photo", type="binary"),
-            gr.Number(label="Target age"),
-            gr.Number(label="Age in the photo, in place of the estimate"),
-            gr.Radio(["female", "male"], label="Sex, in place of the estimate"),
-            gr.Number(1, label="Which face; 1 is the largest", precision=0),
-            gr.Radio(list(METHODS), value="full", label="Method"),
-            gr.Number(1.0, label="Grey hair"),
-            gr.Number(1.0, label="Wrinkles"),
-            gr.Number(0, label="Variation", precision=0),
-        ]
-        gr.Button().click(_age, inputs, gr.File(label="A full-resolution JPEG"), api_name="age", **ENGINE_QUEUE)
-
-
-def _age(
-    photo: bytes,
-    age: float,
-    from_age: float | None = None,
-    sex: str | None = None,
-    face: int = 1,
-    method: str = "full",
-    grey_hair: float = 1.0,
-    wrinkles: float = 1.0,
-    variation: int = 0,
-) -> str:
-    """Make the face in a photo older or younger."""
-    try:
-        if None in (photo, age, face, grey_hair, wrinkles, variation):
-            raise FacecoreError("Give a photo and a target age. Only from_age and sex may be null.")
-        chosen = numbered_face(photo, face, age=from_age, sex=sex)
-        picture = reage(chosen, age, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
-        return download_file(picture, f"age{age:g}.jpg")
-    except FacecoreError as error:
-        raise gr.Error(str(error), print_exception=False) from error
+        sliders = self._target, self._grey_hair, self._wrinkles, self._variation
+        target, grey_hair, wrinkles, variation = (slider_value(values[slider], slider) for slider in sliders)
+        look = {
+            "method": values[self._method],
+            "grey_hair": grey_hair,
+            "wrinkles": wrinkles,
+            "variation": round(variation),
+        }
+        guides: dict[str, Any] = {}
+        for panel in self._panels:
+            guides |= panel.guides(values, selection, face)
+        return Job(selection, face, target, look, guides)

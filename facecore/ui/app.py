@@ -54,7 +54,7 @@ def launch_app(app: gr.Blocks, *, host: str | None = None, port: int | None = No
             server_port=port,
             prevent_thread_lock=not block,
             theme=_theme(),
-            css_paths=STATIC / "page.css",
+            css_paths=sorted(STATIC.glob("*.css"), reverse=True),
             head=f"<script>{(STATIC / 'page.js').read_text(encoding='utf-8')}</script>",
             favicon_path=STATIC / "icon.svg",
             footer_links=["api"],

@@ -40,7 +40,7 @@ def slider_value(raw: Any, slider: gr.Slider) -> float:
     return float(np.clip(raw if isinstance(raw, int | float) else slider.minimum, slider.minimum, slider.maximum))
 
 
-def sent_arrival(path: str, xy: tuple[float, float]) -> str:
+def sent_arrival(path: str, xy: tuple[float, float] | np.ndarray) -> str:
     """Return the `arrival` of a picture made by another tab. Its stamp says where the face to choose is."""
     return f"{xy[0]:.0f},{xy[1]:.0f} {path}"
 
@@ -50,21 +50,30 @@ class FacePicker:
 
     A tab passes `inputs` to its events and gets the face from `face`. `selection` changes with the photo or the face,
     `corrected` fires when the visitor edits the age or sex, and `leaving` as soon as they start on another photo.
+    A `slot` is the title of a further photo: it is named in every message, and its sex is not asked.
     """
 
     def __init__(
-        self, scenes: Scenes, name: str, *, label: str = "Your photo", examples: bool = True, estimates: bool = True
+        self,
+        scenes: Scenes,
+        name: str,
+        *,
+        label: str = "Your photo",
+        examples: bool = True,
+        estimates: bool = True,
+        slot: str = "",
     ) -> None:
+        self._prefix = f"{slot}: " if slot else ""
         self._scenes, self._estimates = scenes, estimates
         self.selection = gr.State(time_to_live=KEEP_SECONDS, delete_callback=scenes.forget)
         self._photo = gr.Image(
             label=label,
-            show_label=False,
+            show_label=bool(slot),
             type="filepath",
             interactive=True,
             buttons=[],
-            placeholder="# Add a photo\nChoose, drop or paste one.",
-            alt_text="Your photo, with the faces that were found framed",
+            placeholder="Choose or drop one." if slot else "# Add a photo\nChoose, drop or paste one.",
+            alt_text=f"{label}, with the faces that were found framed",
             webcam_options=gr.WebcamOptions(constraints={"width": {"ideal": 1280}, "height": {"ideal": 960}}),
             elem_id=f"{name}-photo",
             elem_classes="photo-slot",
@@ -82,9 +91,13 @@ class FacePicker:
         self._note = gr.HTML(elem_id=f"{name}-note", elem_classes="note-slot")
         with gr.Group(visible=False, elem_classes="face-details") as self._details:
             self._number = gr.Radio([], label="Face", visible=False, interactive=True, elem_id=f"{name}-face")
-            self._age = gr.Slider(*AGE_RANGE, 30, step=1, label="Age in the photo", buttons=[], visible=estimates)
+            age_label = f"{slot.removesuffix(' photo')} age" if slot else "Age in the photo"
+            self._age = gr.Slider(*AGE_RANGE, 30, step=1, label=age_label, buttons=[], visible=estimates)
             self._sex = gr.Radio(
-                [("Female", "female"), ("Male", "male")], label="Sex", elem_classes="one-line", visible=estimates
+                [("Female", "female"), ("Male", "male")],
+                label="Sex",
+                elem_classes="one-line",
+                visible=estimates and not slot,
             )
         self.arrival = gr.Textbox(visible="hidden")  # a time stamp, a space and the upload's path; or empty
         self.inputs = [self.selection, self._age, self._sex]
@@ -157,13 +170,17 @@ class FacePicker:
             self._photo: screen_file(mark_faces(scene.preview, boxes, selection.chosen)),
         }
         if not boxes:
-            return {**shown, self._note: note(NO_FACE, problem=True), self._details: gr.update(visible=False)}
+            return {
+                **shown,
+                self._note: note(self._prefix + NO_FACE, problem=True),
+                self._details: gr.update(visible=False),
+            }
         face = scene.faces[selection.chosen]
         advice = f"{len(boxes)} faces found: click the one you want." if len(boxes) > 1 else "Face found."
         numbers = [(str(index + 1), index) for index in range(len(boxes))]
         return {
             **shown,
-            self._note: note(advice + " Age and sex are estimates." * self._estimates),
+            self._note: note(advice + " Age and sex are estimates." * (self._estimates and not self._prefix)),
             self._details: gr.update(visible=self._estimates or len(boxes) > 1),
             self._number: gr.update(choices=numbers, value=selection.chosen, visible=len(boxes) > 1),
             self._age: round(face.age),
@@ -174,6 +191,6 @@ class FacePicker:
         return {
             self.selection: None,
             self._photo: None,
-            self._note: note(problem, problem=True) if problem else "",
+            self._note: note(self._prefix + problem, problem=True) if problem else "",
             self._details: gr.update(visible=False),
         }

@@ -1,6 +1,8 @@
 """Pictures for the page: small enough to arrive at once, in files that Gradio serves and later deletes."""
 
+import base64
 import hashlib
+import io
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,6 +29,12 @@ def screen_file(picture: Rgb) -> str:
     path = Path(get_upload_folder(), SCREEN_FOLDER, f"{name}.jpg")
     save_photo(small, path)
     return str(path)
+
+
+def data_url(picture: Rgb, quality: int = 90) -> str:
+    """Return a picture for use inside markup. Gradio would never delete a file that only markup names."""
+    Image.fromarray(picture).save(buffer := io.BytesIO(), "JPEG", quality=quality)
+    return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 
 def download_path(name: str) -> Path:

@@ -1,0 +1,78 @@
+"""What `facecore age` can make of a photo, and which of its options go with each."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import facecore
+from facecore.captions import strip
+from facecore.errors import FacecoreError
+from facecore.photo import Rgb, save_photo
+
+# Each product, and the suffix that it must have if it is not a plain picture.
+PRODUCTS = {"picture": None, "strip": None, "animation": ".webp", "gif": ".gif", "compare": None, "stages": None}
+TIMELINES = ("strip", "animation", "gif")
+ONE_FACE_FLAGS = ("--to", "--father", "--mother", "--other", "--sketch", "--span", "--real")
+NEEDS = {"--father-age": "--father", "--mother-age": "--mother", "--other-age": "--other"}
+
+
+def check_together(product: str, flags: dict[str, Any]) -> None:
+    """Refuse options that would be ignored, and name the one that is missing. A flag not given is None."""
+    given = {flag for flag, value in flags.items() if value is not None}
+    for flag, needed in NEEDS.items():
+        if flag in given and needed not in given:
+            raise FacecoreError(f"{flag} needs {needed}.")
+    if "--years" in given:
+        clashes = [flag for flag in ONE_FACE_FLAGS if flag in given] + ["--make"] * (product != "picture")
+        if clashes:
+            raise FacecoreError(f"--years ages everyone in the photo, so it does not go with {clashes[0]}.")
+    elif product in TIMELINES and "--to" in given:
+        raise FacecoreError(f"--make {product} covers many ages. Set them with --span, not --to.")
+    elif product not in TIMELINES and "--to" not in given:
+        raise FacecoreError("Give the target age with --to, or age everyone with --years.")
+    if "--span" in given and product not in TIMELINES:
+        raise FacecoreError("--span goes with --make strip, animation or gif.")
+    if "--real" in given and product != "compare":
+        raise FacecoreError("--real goes with --make compare.")
+
+
+def product_tag(product: str, age: float | None, years: float | None) -> str:
+    """Return what a result adds to its photo's name."""
+    if years is not None:
+        return f"years{years:+g}"
+    if product in TIMELINES:
+        return "decades" if product == "strip" else "life"
+    return f"{'age' if product == 'picture' else product}{age:g}"
+
+
+@dataclass(frozen=True)
+class Order:
+    """A product, with all that is asked of it."""
+
+    product: str
+    age: float | None
+    span: Sequence[float]
+    real: "facecore.Face | None"
+
+    def make(self, face: "facecore.Face", options: dict[str, Any]) -> "Rgb | facecore.Timeline":
+        if self.age is None:
+            life = facecore.timeline(face, *self.span, progress=self._progress, **options)
+            return life.strip() if self.product == "strip" else life
+        if self.product == "compare":
+            every_method = {name: value for name, value in options.items() if name != "method"}
+            return facecore.compare(face, self.age, real=self.real, **every_method).strip()
+        study = facecore.age_study(face, self.age, **options)
+        if self.product == "picture":
+            return study.picture
+        if not study.stages:
+            raise FacecoreError("The target is the face's own age, so there are no stages. Choose another --to.")
+        return strip(study.stages.items())
+
+    def save(self, made: Any, path: Path) -> None:
+        (save_photo if PRODUCTS[self.product] is None else facecore.Timeline.save_animation)(made, path)
+
+    def _progress(self, ages: Sequence[float]) -> Iterable[float]:
+        from tqdm import tqdm  # slow to import, and one picture has no use for it
+
+        return tqdm(ages, unit="age", leave=False, disable=None)
