@@ -46,6 +46,7 @@ class Entry:
     jpeg: bytes = field(repr=False)
     age: float
     sex: str
+    yaw: float
     templates: dict[str, dict[str, Template]] = field(default_factory=dict, repr=False)  # by method, then version
 
     @classmethod
@@ -53,7 +54,7 @@ class Entry:
         if problem := enrolment_problem(face):
             raise FacecoreError(problem)
         Image.fromarray(Sample.of(face).rgb).save(buffer := io.BytesIO(), "JPEG", quality=CROP_QUALITY)
-        return cls(buffer.getvalue(), face.age, face.sex)
+        return cls(buffer.getvalue(), face.age, face.sex, face.yaw)
 
     @property
     def nbytes(self) -> int:

@@ -134,7 +134,10 @@ class Gallery:
         if not shortlist:
             return []
         scores = self._recogniser.scores(probe, [entry.templates[self.method][v] for _, entry, v in shortlist])
-        threshold = thresholds_of(self.method, default_bundle()).at(len(shortlist))
+        thresholds = thresholds_of(self.method, default_bundle())
+        handicaps = thresholds.handicaps(face.yaw, np.array([entry.yaw for _, entry, _ in shortlist]))
+        scores -= handicaps.clip(min=0) if self.views else handicaps  # views have already made up for a turn
+        threshold = thresholds.at(len(shortlist))
         matches: dict[str, Match] = {}
         for row in np.argsort(-scores, kind="stable"):
             (name, entry, version), score = shortlist[row], float(scores[row])

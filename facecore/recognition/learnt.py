@@ -4,7 +4,6 @@ Unwrapping takes out pose and expression. The two halves of the face are describ
 that a turned face shows can be compared with either half of another photo.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -23,9 +22,8 @@ SCALES_PX = ((0.6, 6), (1.6, 8))  # the blur before gradients are taken, and the
 DIRECTIONS = np.linspace(0, 2 * np.pi, 8, endpoint=False, dtype=np.float32)
 FLAT_GRADIENT = 0.01  # log levels; keeps the noise of flat skin from being blown up
 HIDDEN_AT_YAW = 30.0  # degrees, by which the far half has faded out
-LEAST_TRAINING_WEIGHT = 0.3
-DIMENSIONS = 384
-SHRINKAGE = 0.3  # of the variation within a person, towards equal variance in every direction
+DIMENSIONS = 512
+SHRINKAGE = 0.1  # of the variation within a person, towards equal variance in every direction
 
 
 def halves_of(sample: Sample, mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
@@ -48,30 +46,33 @@ def _gradient_cells(levels: np.ndarray, blur_px: float, cell_px: int) -> np.ndar
     return np.sqrt(cells / (blur(cells.sum(2), 0.8)[..., None] + FLAT_GRADIENT)).ravel()
 
 
+def within_covariance(features: np.ndarray, people: np.ndarray) -> np.ndarray:
+    """Return how the features of one person vary."""
+    _, person, counts = np.unique(people, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(counts), features.shape[1]), np.float32)
+    np.add.at(sums, person, features)
+    return np.cov((features - (sums / counts[:, None])[person]).T)
+
+
 @dataclass(frozen=True, eq=False)
 class Metric:
     mean: np.ndarray
     projection: np.ndarray
 
     @classmethod
-    def fit(cls, features: np.ndarray, people: Sequence[str] | np.ndarray, dimensions: int = DIMENSIONS) -> "Metric":
-        """Keep the directions in which people differ most, in units of how much one person's photos differ."""
+    def fit(
+        cls, features: np.ndarray, within: np.ndarray, ignored: np.ndarray | float = 0, dimensions: int = DIMENSIONS
+    ) -> "Metric":
+        """Keep the directions in which faces differ most, in units of how much one person's photos differ.
+
+        `ignored` is the covariance of anything else that is not identity.
+        """
         from scipy.linalg import eigh
 
-        _, person, counts = np.unique(people, return_inverse=True, return_counts=True)
-        sums = np.zeros((len(counts), features.shape[1]), np.float32)
-        np.add.at(sums, person, features)
-        within = np.cov((features - (sums / counts[:, None])[person]).T)
         size = len(within)
-        within += SHRINKAGE * np.trace(within) / size * np.eye(size)
-        directions = eigh(np.cov(features.T), within, subset_by_index=(size - dimensions, size - 1))[1]
+        nuisance = within + SHRINKAGE * np.trace(within) / size * np.eye(size) + ignored
+        directions = eigh(np.cov(features.T), nuisance, subset_by_index=(size - dimensions, size - 1))[1]
         return cls(features.mean(0), directions)
-
-    @classmethod
-    def fit_faces(cls, samples: Sequence[Sample], people: Sequence[str], mesh: Mesh) -> "Metric":
-        features, weights = map(np.concatenate, zip(*(halves_of(sample, mesh) for sample in samples), strict=True))
-        seen = weights > LEAST_TRAINING_WEIGHT
-        return cls.fit(features[seen], np.repeat(people, 2)[seen])
 
     def embed(self, sample: Sample, mesh: Mesh) -> np.ndarray:
         features, weights = halves_of(sample, mesh)

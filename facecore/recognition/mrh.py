@@ -34,7 +34,7 @@ def blocks_of(sample: Sample, mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     frame = Placement.of(sample.landmarks, mesh.mean_shape).frame
     levels = log_levels(WINDOW.crop(luminance(sample.rgb), frame, cv2.BORDER_REPLICATE))
     points = (frame @ WINDOW.frame).inward(sample.landmarks[FEATURE_POINTS, :2]).astype(np.float32)
-    hull = cv2.convexHull(points, returnPoints=False).ravel().tolist()
+    hull = [int(corner) for corner in cv2.convexHull(points, returnPoints=False).ravel()]
     inside = grown(regions.region_mask(points, [hull], levels.shape), FEATURE_MARGIN_PX) > 0.5
     half = BLOCK_PX // 2
     rows, columns = np.nonzero(inside[half : 1 - half, half : 1 - half])

@@ -38,6 +38,7 @@ class Photo(BaseModel):
     name: str
     age: Annotated[float, Field(ge=AGE_RANGE[0], le=AGE_RANGE[1])]
     sex: Literal["female", "male"]
+    yaw: Annotated[float, Field(ge=-90, le=90)]
     crop_bytes: Annotated[int, Field(gt=0, le=MOST_CROP_BYTES)]
     templates: Annotated[list[str], Field(max_length=len(VERSIONS))]  # their versions, in the order stored
 
@@ -79,7 +80,9 @@ def write(path: Path, people: People, settings: Settings, maker: Maker | None) -
         for entry in entries
     ]
     photos = [
-        Photo.model_construct(name=name, age=entry.age, sex=entry.sex, crop_bytes=len(entry.jpeg), templates=[*made])
+        Photo.model_construct(
+            name=name, age=entry.age, sex=entry.sex, yaw=entry.yaw, crop_bytes=len(entry.jpeg), templates=[*made]
+        )
         for name, entry, made in rows
     ]
     index = Index(settings=settings, templates_by=maker.fingerprint if maker else "", photos=photos)
@@ -106,7 +109,9 @@ class Opened:
         """Read the crops, and the templates if they are this maker's."""
         photos = self.index.photos
         with self._member(CROPS, sum(photo.crop_bytes for photo in photos)) as crops:
-            entries = [Entry(_checked_crop(crops.read(photo.crop_bytes)), photo.age, photo.sex) for photo in photos]
+            entries = [
+                Entry(_checked_crop(crops.read(photo.crop_bytes)), photo.age, photo.sex, photo.yaw) for photo in photos
+            ]
         if self.index.templates_by == maker.fingerprint:
             size = maker.record.itemsize
             with self._member(TEMPLATES, size * sum(len(photo.templates) for photo in photos)) as stored:

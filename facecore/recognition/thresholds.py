@@ -1,31 +1,70 @@
-"""The score that a stranger seldom reaches, given how many chances the gallery offers."""
+"""The score that a stranger seldom reaches, given the two poses and how many chances the gallery offers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from facecore.geometry.filters import ramp
+
 STRANGER_RATE = 0.01  # half the promised 2%, which leaves room for the error of the fit
 LEAST_COMPARISONS = 20  # a smaller gallery could afford a laxer threshold, but true matches do not need it
-TAIL_SHARE = 0.01
+TYPICAL_COMPARISONS = 100
+TAIL_SHARE, LEAST_PAIRS = 0.01, 1000
+
+# Two strangers turned alike score high, and one person turned two ways scores low. Angles are the mesh's, in degrees.
+PAIRINGS = FRONTAL, CROSSED, BOTH_TURNED = range(3)
+FRONTAL_WITHIN = 10.0  # enrolled faces within it count as the same pose, so that their ranking is not disturbed
+CROSSED_FROM, TURNED_FROM, FADE = 25.0, 20.0, 10.0
+
+
+def _apart_and_mean(probe_yaw: float, enrolled_yaws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    enrolled = np.where(np.abs(enrolled_yaws) < FRONTAL_WITHIN, 0, np.abs(enrolled_yaws))
+    return np.abs(abs(probe_yaw) - enrolled), (abs(probe_yaw) + enrolled) / 2
+
+
+def pairings(probe_yaw: float, enrolled_yaws: np.ndarray) -> np.ndarray:
+    apart, mean = _apart_and_mean(probe_yaw, enrolled_yaws)
+    return np.select([apart > CROSSED_FROM, mean > TURNED_FROM], [CROSSED, BOTH_TURNED], FRONTAL)
 
 
 @dataclass(frozen=True, eq=False)
 class Thresholds:
-    """For each population, an exponential tail fitted to the highest scores between different people."""
+    """Exponential tails fitted to the highest scores between different people: one per population and pairing."""
 
     starts: np.ndarray
     scales: np.ndarray
+    pairing: np.ndarray
 
     @classmethod
-    def fit(cls, populations: Iterable[np.ndarray]) -> "Thresholds":
-        starts, scales = [], []
-        for scores in populations:
-            starts.append(start := np.quantile(scores, 1 - TAIL_SHARE))
-            scales.append(np.mean(scores[scores > start] - start))
-        return cls(np.array(starts), np.array(scales))
+    def fit(cls, populations: Iterable[tuple[np.ndarray, np.ndarray]]) -> "Thresholds":
+        """A population is its strangers' scores, and the pairing of each."""
+        tails = []
+        for scores, paired in populations:
+            for pairing in PAIRINGS:
+                if len(alike := scores[paired == pairing]) >= LEAST_PAIRS:
+                    start = np.quantile(alike, 1 - TAIL_SHARE)
+                    tails.append((start, np.mean(alike[alike > start] - start), pairing))
+        return cls(*map(np.array, zip(*tails, strict=True)))
 
     def at(self, comparisons: int) -> float:
         """Return the threshold of the population whose strangers are hardest to tell apart."""
+        return float(np.max(self._reached(comparisons) - self._excess[self.pairing]))
+
+    def handicaps(self, probe_yaw: float, enrolled_yaws: np.ndarray) -> np.ndarray:
+        """Return what to take off each score, so that one threshold suits every pairing. It fades on the safe side."""
+        apart, mean = _apart_and_mean(probe_yaw, enrolled_yaws)
+        alike = self._excess[BOTH_TURNED].clip(min=0) * ramp(mean, TURNED_FROM - FADE, TURNED_FROM)
+        return alike + (self._excess[CROSSED] - alike) * ramp(apart, CROSSED_FROM, CROSSED_FROM + FADE)
+
+    def _reached(self, comparisons: int) -> np.ndarray:
         rate_per_comparison = STRANGER_RATE / max(comparisons, LEAST_COMPARISONS)
-        return float(np.max(self.starts + self.scales * np.log(TAIL_SHARE / rate_per_comparison)))
+        return self.starts + self.scales * np.log(TAIL_SHARE / rate_per_comparison)
+
+    @cached_property
+    def _excess(self) -> np.ndarray:
+        """How much higher strangers reach in each pairing than when both face the front."""
+        reached = self._reached(TYPICAL_COMPARISONS)
+        highest = np.array([reached[self.pairing == pairing].max() for pairing in PAIRINGS])
+        return highest - highest[FRONTAL]

@@ -1,0 +1,178 @@
+"""Asthana et al.'s Figure 4, matching across age, strangers, and speed; on people that nothing trained on."""
+
+import os
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.recognition_plot import Curves, plot_figure_4
+from facecore.evaluation.recognition_scores import Scores, enrolled, face_of
+from facecore.recognition import download
+from facecore.recognition.gallery import Gallery
+from facecore.recognition.options import HELPED_BY_VIEWS, METHODS, OFFLINE_METHOD
+from facecore.training import datasets
+from facecore.training.datasets import Record
+from facecore.training.recognition import by_group, shuffled
+
+LONDON_YAWS = {
+    "neutral_left_profile": -90,
+    "neutral_left_3quarter": -45,
+    "smiling_front": 0,
+    "neutral_right_3quarter": 45,
+    "neutral_right_profile": 90,
+}
+RANKS = (1, 5, 10)
+RANK_1_GOALS = {  # by method, views and angle
+    ("mrh", True, 45): 70,
+    ("mrh", True, 0): 97,
+    (OFFLINE_METHOD, False, 45): 90,
+    ("sface", False, 45): 99,
+    ("sface", False, 90): 80,
+}
+POINTING_MOST_YAW, POINTING_MOST_PITCH = 60, 15
+CHILD_AGE, ADULT_AGE = 10, 20
+GALLERY_SIZES = (1, 10, 100)
+LFW_PEOPLE, FAIRFACES_PER_GROUP = 200, 240
+TIMED_PEOPLE, TIMED_PROBES = 1000, 15
+
+
+def _using(bench: Bench, records: list[Record], method: str, views: bool | None = None, aged: bool = False) -> Gallery:
+    os.environ.setdefault("FACECORE_SFACE", str(bench.judges.folder / download.FILE))
+    return enrolled(bench.data, tuple(records)).using(method, views, aged)
+
+
+def _percent(name: str, hits: np.ndarray, least: float | None = None, most: float | None = None) -> Figure:
+    return Figure(f"{name}, %", 100 * float(np.mean(hits)), len(hits), least, most)
+
+
+def _label(method: str, views: bool) -> str:
+    return f"{method} {'with' if views else 'without'} views"
+
+
+def _london_people(bench: Bench) -> list[Record]:
+    return datasets.london(bench.data, "train", "neutral_front") + datasets.london(bench.data, "test", "neutral_front")
+
+
+@cache
+def _london(bench: Bench, method: str, views: bool) -> tuple[Scores, np.ndarray]:
+    """Return the scores, and each probe's yaw."""
+    probes = {record: yaw for view, yaw in LONDON_YAWS.items() for record in datasets.london(bench.data, "test", view)}
+    gallery = _using(bench, _london_people(bench), method, views)
+    return Scores.of(bench.data, gallery, list(probes)), np.array(list(probes.values()))
+
+
+def _figure_4(bench: Bench, name: str, curves: Curves, yaws: np.ndarray, goals: dict) -> Iterator[Figure]:
+    for (method, views), ranks in curves.items():
+        for angle in np.unique(np.abs(yaws)):
+            for rank in RANKS:
+                title = f"{name}, {_label(method, views)}, ±{angle:g}°: rank {rank}" if rank == 1 else f"  rank {rank}"
+                goal = goals.get((method, views, angle)) if rank == 1 else None
+                yield _percent(title, ranks[np.abs(yaws) == angle] <= rank, goal)
+    if bench.sheets:
+        plot_figure_4(name, curves, yaws, bench.sheets / f"recognition-{name.lower()}.png")
+
+
+def london(bench: Bench) -> Iterator[Figure]:
+    """All 102 neutral frontals are enrolled, and the even numbers probe. At 0° the probe smiles."""
+    curves = {(method, views): _london(bench, method, views)[0].ranks for method in METHODS for views in (False, True)}
+    yaws = _london(bench, "mrh", True)[1]
+    yield from _figure_4(bench, "London", curves, yaws, RANK_1_GOALS)
+    gains = (curves["mrh", True] == 1).astype(int) - (curves["mrh", False] == 1)
+    yield _percent("London, mrh, ±45°: rank 1 gained by views", gains[np.abs(yaws) == 45], 40)
+
+
+def pointing(bench: Bench) -> Iterator[Figure]:
+    """All 15 frontals of one series are enrolled, and people 11 to 15 probe from the other; then the reverse."""
+    held_out = datasets.pointing04(bench.data, "test")
+    frontals = [r for r in datasets.pointing04(bench.data) + held_out if r.yaw == r.pitch == 0]
+    level = [r for r in held_out if abs(r.yaw or 0) <= POINTING_MOST_YAW and abs(r.pitch or 0) <= POINTING_MOST_PITCH]
+    rounds = [
+        ([r for r in frontals if _series(r) == series], [r for r in level if _series(r) != series]) for series in "12"
+    ]
+    curves = {
+        (method, views): np.concatenate(
+            [Scores.of(bench.data, _using(bench, people, method, views), probes).ranks for people, probes in rounds]
+        )
+        for method in METHODS
+        for views in (False, True)
+    }
+    yield from _figure_4(bench, "Pointing04", curves, np.array([r.yaw for _, probes in rounds for r in probes]), {})
+
+
+def _series(record: Record) -> str:
+    return Path(record.file).name[len("personPP")]
+
+
+def fgnet(bench: Bench) -> Iterator[Figure]:
+    """Each person's last photo as a child is enrolled, and all their adult photos probe."""
+    records = sorted(datasets.fgnet(bench.data), key=lambda record: record.age)
+    children = {record.person: record for record in records if record.age <= CHILD_AGE}
+    probes = [record for record in records if record.age >= ADULT_AGE and record.person in children]
+    people = [children[person] for person in sorted({probe.person for probe in probes})]
+    for method in METHODS:
+        for aged in (False, True):
+            ranks = Scores.of(bench.data, _using(bench, people, method, False, aged), probes).ranks
+            title = f"FG-NET, {len(people)} children, {method} {'with' if aged else 'without'} aged versions: rank 1"
+            yield _percent(title, ranks == 1)
+
+
+def strangers(bench: Bench) -> Iterator[Figure]:
+    """Each recogniser has its default settings. A probe is a stranger to the galleries drawn without its person."""
+    lfw = datasets.lfw(bench.data, "test")
+    photos = Counter(record.person for record in lfw)
+    people = shuffled([r for r in lfw if r.file.endswith("_0001.jpg") and photos[r.person] > 1])[:LFW_PEOPLE]
+    names = {record.person for record in people}
+    probes = [record for record in lfw if record.person in names and record not in people]
+    for method in METHODS:
+        wild = Scores.of(bench.data, _using(bench, people, method), probes)
+        studio, yaws = _london(bench, method, method in HELPED_BY_VIEWS)
+        for size in GALLERY_SIZES:
+            owners = studio.owners_accepted(size)
+            yield _percent(f"{method}, {size} enrolled: LFW strangers accepted", wild.strangers_accepted(size), most=2)
+            yield _percent("  London strangers accepted", studio.strangers_accepted(size), most=2)
+            yield _percent(
+                "  London strangers accepted, frontal only", studio.strangers_accepted(size)[yaws == 0], most=2
+            )
+            yield _percent("  LFW people accepted", wild.owners_accepted(size), 90 if method == "sface" else None)
+            yield _percent("  London smiles accepted", owners[yaws == 0], 90 if method == OFFLINE_METHOD else None)
+            yield _percent("  London three-quarters accepted", owners[np.abs(yaws) == 45])
+
+
+def groups(bench: Bench) -> Iterator[Figure]:
+    """The hardest strangers: of the same FairFace group as everyone enrolled."""
+    for group, records in by_group(shuffled(datasets.fairface(bench.data, "test")), FAIRFACES_PER_GROUP).items():
+        for method in ("sface", OFFLINE_METHOD):
+            scores = Scores.of(bench.data, _using(bench, records, method), records)
+            yield _percent(f"{method}, 100 enrolled: {group} strangers accepted", scores.strangers_accepted(100))
+
+
+def speed(bench: Bench) -> Iterator[Figure]:
+    """London is enrolled again and again under other names, and read from a file so that no memory is shared."""
+    records = datasets.london(bench.data, "test", "neutral_left_3quarter")[:TIMED_PROBES]
+    probes = [face for record in records if (face := face_of(bench.data, record))]
+    for method in METHODS:
+        source = _using(bench, _london_people(bench), method)
+        source.prepare()
+        large = Gallery(method)
+        while len(large) < TIMED_PEOPLE:
+            large.merge(source)
+            for name in source.people:
+                large.rename(name, f"{name} {len(large)}")
+        with tempfile.TemporaryDirectory() as folder:
+            large.save(path := Path(folder, "large.gallery"))
+            kilobytes, large = path.stat().st_size / len(large) / 1000, Gallery.load(path)
+        seconds = []
+        for probe in probes:
+            start = time.perf_counter()
+            large.identify(probe)
+            seconds.append(time.perf_counter() - start)
+        yield Figure(
+            f"{method}, {len(large)} people: identify, ms", 1000 * float(np.median(seconds)), len(seconds), most=100
+        )
+        yield Figure("  file, kB a person", kilobytes, len(large))

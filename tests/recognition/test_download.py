@@ -1,0 +1,92 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from huggingface_hub import constants
+
+from facecore import FacecoreError, Gallery
+from facecore.recognition import download
+from facecore.recognition.methods import best_at_hand, status_line
+
+MODEL = b"a stand-in for the network" * 100
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.asked.append(self.path)
+        self.server.may_answer.wait()
+        self.send_response(self.server.status)
+        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("ETag", '"model"')
+        self.send_header("Content-Length", str(len(self.server.content)))
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(self.server.content)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
+    server.status, server.content, server.asked, server.may_answer = 200, MODEL, [], threading.Event()
+    server.may_answer.set()
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    url = f"http://127.0.0.1:{server.server_port}"
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}")
+    monkeypatch.setattr(constants, "ENDPOINT", url)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(download, "SHA256", hashlib.sha256(MODEL).hexdigest())
+    yield server
+    server.may_answer.set()
+    server.shutdown()
+
+
+def test_the_download_is_cached(hub):
+    assert download.fetch_sface().read_bytes() == MODEL
+    assert f"/{download.REPO}/resolve/main/{download.FILE}" in hub.asked
+    hub.asked.clear()
+    assert download.fetch_sface() == download.sface_at_hand()
+    assert hub.asked == []
+
+
+def test_a_gallery_works_while_the_hub_is_slow(hub):
+    hub.may_answer.clear()
+    fetching = download.fetch_in_background()
+    assert "still downloading" in status_line(Gallery().method)
+    hub.may_answer.set()
+    fetching.join()
+    assert best_at_hand() == "sface"
+
+
+def test_a_refusal_leaves_the_offline_default(hub):
+    hub.status = 403
+    download.fetch_in_background().join()
+    assert hub.asked and "not available" in status_line(best_at_hand())
+    with pytest.raises(FacecoreError, match="could not be downloaded"):
+        Gallery("sface")
+
+
+def test_a_file_with_the_wrong_hash_is_not_used_and_is_fetched_again(hub):
+    hub.content = MODEL[::-1]
+    with pytest.raises(FacecoreError, match="wrong hash"):
+        download.fetch_sface()
+    assert best_at_hand() == "learnt"
+    hub.content = MODEL
+    assert download.fetch_sface().read_bytes() == MODEL
+
+
+def test_a_named_file_replaces_the_download_if_it_is_whole(hub, tmp_path, monkeypatch):
+    (tmp_path / "whole").write_bytes(MODEL)
+    (tmp_path / "cut").write_bytes(MODEL[:-1])
+    monkeypatch.setenv("FACECORE_SFACE", str(tmp_path / "whole"))
+    assert download.fetch_sface() == tmp_path / "whole"
+    monkeypatch.setenv("FACECORE_SFACE", str(tmp_path / "cut"))
+    with pytest.raises(FacecoreError, match="FACECORE_SFACE"):
+        download.fetch_sface()
+    assert hub.asked == []
