@@ -1,4 +1,4 @@
-"""Change a face's age or turn its head, on two CPU cores."""
+"""Change a face's age, turn its head or find it in a gallery, on two CPU cores."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from facecore.face.face import Face
     from facecore.face.finder import find_face_at, find_faces
     from facecore.pose.views import turn
+    from facecore.recognition.gallery import Gallery, Match
 
 __all__ = [
     "AgeStudy",
     "Comparison",
     "Face",
     "FacecoreError",
+    "Gallery",
+    "Match",
     "Timeline",
     "age_study",
     "compare",
@@ -43,6 +46,8 @@ _HOMES = {
     "find_face_at": "face.finder",
     "find_faces": "face.finder",
     "turn": "pose.views",
+    "Gallery": "recognition.gallery",
+    "Match": "recognition.gallery",
 }
 
 

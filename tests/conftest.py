@@ -1,3 +1,6 @@
+import os
+import tempfile
+
 import numpy as np
 import pytest
 from skimage import data
@@ -5,6 +8,10 @@ from skimage import data
 import facecore
 from facecore.bundle import ASSETS, default_bundle
 from facecore.geometry.mesh import Mesh
+
+# Before huggingface_hub is imported: no test reaches the Hub, or finds an SFace that is on this computer.
+HUB_CACHE = tempfile.TemporaryDirectory()
+os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=HUB_CACHE.name, FACECORE_SFACE="")
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
-from facecore.evaluation import aging, family, finder, patterns, pose, speed, table2
+from facecore.evaluation import aging, family, finder, patterns, pose, recognition, speed, table2
 from facecore.evaluation.figure import Bench, Figure
 from facecore.evaluation.judges import Judges
 
@@ -16,6 +16,8 @@ PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
     "pose": [pose.landmarks, pose.fitter, pose.angles, pose.identity, pose.speed],
     "parents": [family.parents],
     "table2": [table2.table2, table2.more_photos],
+    "recognition": [recognition.london, recognition.pointing, recognition.fgnet, recognition.speed],
+    "strangers": [recognition.strangers, recognition.groups],
     "speed": [speed.speed],
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from facecore.bundle import Bundle, open_bundle
 from facecore.errors import FacecoreError
 from facecore.geometry.mesh import Mesh
-from facecore.training import aging, bank, examples, labels, pose, samples, textures
+from facecore.training import aging, bank, demo_gallery, examples, labels, pose, recognition, samples, textures
 from facecore.training.datasets import SOURCES
 
 NETWORK_MINUTES = 60.0  # each; enough on two cores for a usable network. docs/training.md has the shipped ones'.
@@ -42,6 +42,8 @@ def train(data: Path, models: Path, work: Path, out: Path | None, steps: list[st
         "bank": lambda: bank.build_bank(data, work, bundle),
         "refiner": network("refiner"),
         "pose": lambda: pose.build_pose(data, work, bundle),
+        "recognition": lambda: recognition.build_recognition(data, models, bundle),
+        "demo": lambda: demo_gallery.build_demo_gallery(data, bundle),
         "examples": lambda: examples.build_examples(data, work, bundle),
     }
     if unknown := set(steps) - set(builders):
