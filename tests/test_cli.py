@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import facecore
+from facecore.captions import strip
 from facecore.cli import main
 from facecore.photo import load_photo, save_photo
 
@@ -63,6 +64,44 @@ def test_a_face_is_chosen_by_number_and_corrected(run, astronaut, tmp_path):
     np.testing.assert_array_equal(load_photo("old.png"), facecore.reage(face, 60))
 
 
+def test_parents_more_photos_and_a_sketch_reach_the_engine(run, put, astronaut, example_paths, example_face):
+    put("me.png")
+    drawing, strokes, family = astronaut.copy(), np.zeros((512, 512), np.float32), str(example_paths[-1])
+    drawing[80:83, 205:245], strokes[80:83, 205:245] = (255, 0, 0), 1
+    save_photo(drawing, "lines.png")
+    flags = "--father-age 50 --mother-face 2 --influence 0.9 --parents-mode training --other-age 60 --sketch lines.png"
+    photos = ["--father", family, "--mother", family, "--other", str(example_paths[0])]
+    assert run("age", "me.png", "--to", "70", "-o", "old.png", *photos, *flags.split())[0] == 0
+    father, mother = facecore.find_faces(family)
+    options = {"father": father.replace(age=50), "mother": mother, "influence": 0.9, "parents_mode": "training"}
+    options |= {"others": [example_face("woman").replace(age=60)], "sketch": strokes}
+    wanted = facecore.reage(facecore.find_faces(astronaut)[0], 70, **options)
+    np.testing.assert_array_equal(load_photo("old.png"), wanted)
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "make"),
+    [
+        ("--years 25", "me-years+25.png", lambda face: facecore.reage_group([face], 25)),
+        ("--make strip --span 48 52", "me-decades.png", lambda face: facecore.timeline(face, 48, 52).strip()),
+        ("--make compare --to 60 --real me.png", "me-compare60.png", lambda f: facecore.compare(f, 60, real=f).strip()),
+        ("--make stages --to 60", "me-stages60.png", lambda face: strip(facecore.age_study(face, 60).stages.items())),
+    ],
+)
+def test_each_product_is_the_librarys(run, put, astronaut, flags, name, make):
+    put("me.png")
+    assert run("age", "me.png", "-o", "out", *flags.split())[0] == 0
+    np.testing.assert_array_equal(load_photo(Path("out", name)), make(facecore.find_faces(astronaut)[0]))
+
+
+@pytest.mark.parametrize(("product", "name"), [("animation", "me-life.webp"), ("gif", "me-life.gif")])
+def test_a_life_is_animated(run, put, product, name):
+    put("me.png")
+    assert run("age", "me.png", "--make", product, "--span", "50", "55", "-o", ".")[0] == 0
+    with Image.open(name) as animation:
+        assert animation.n_frames >= 6
+
+
 def test_a_batch_carries_on_past_failures_and_lists_them(run, put):
     put("album/a.jpg", "album/B.PNG", "album/祖母.heic", "album/.hidden.jpg")
     Path("album/notes.txt").write_text("not a photo, and not named as one")
@@ -109,6 +148,17 @@ def test_a_second_run_in_place_does_not_age_its_own_results(run, put):
         ("a.jpg --to 70 -o out.gif", ".png"),
         ("a.jpg b.jpg --to 70 -o out.jpg", "folder"),
         ("a.jpg --to 70 -o b.jpg/out.jpg", "Cannot write"),
+        ("a.jpg -o out", "--to"),
+        ("a.jpg --years 9 --to 70 -o out", "does not go with --to"),
+        ("a.jpg --make gif --to 70 -o out", "--span"),
+        ("a.jpg --make gif -o out.webp", ".gif"),
+        ("a.jpg --make strip --span 60 30 -o out", "below its last"),
+        ("a.jpg --to 70 --real b.jpg -o out", "--make compare"),
+        ("a.jpg --to 70 --father-age 40 -o out", "needs --father"),
+        ("a.jpg --to 70 --mother b.jpg --mother-face 2 -o out", "Mother's photo: There is no face 2"),
+        ("a.jpg --to 70 --other b.jpg --other c.jpg -o out", "Extra photo 2: Cannot read"),
+        ("a.jpg --to 70 --other b.jpg --other b.jpg --other-age 9 -o out", "an age for each"),
+        ("a.jpg --to 70 --sketch b.jpg -o out", "Sketch: No strokes"),
         ("*.png --to 70 -o out", "No photos"),
     ],
 )

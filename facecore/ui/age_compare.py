@@ -21,12 +21,12 @@ NO_STAGES = "The target is the face's own age, so nothing was done."
 class ComparePanel(Panel):
     def __init__(self, scenes: Scenes) -> None:
         super().__init__()
-        with gr.Accordion("Compare the methods", open=False, elem_id="age-compare", elem_classes="options") as fold:  # noqa: SIM117
-            with gr.Row():
-                with gr.Column(scale=5, min_width=280):
-                    self._figures = gr.HTML(NO_PHOTO, elem_id="age-methods", elem_classes="note-slot")
-                with gr.Column(scale=1, min_width=190, elem_classes="slots"):
-                    self._real = Slot(scenes, "real", REAL, has_age=False)
+        fold = gr.Accordion("Compare the methods", open=False, elem_id="age-compare", elem_classes="options")
+        with fold, gr.Row():
+            with gr.Column(scale=5, min_width=280):
+                self._figures = gr.HTML(NO_PHOTO, elem_id="age-methods", elem_classes="note-slot")
+            with gr.Column(scale=1, min_width=190, elem_classes="slots"):
+                self._real = Slot(scenes, "real", REAL, has_age=False)
         self._is_open = self._watch(fold)
         self._wanted = gr.Textbox(visible="hidden")  # changes when the figures are due, so the result need not wait
 
@@ -48,7 +48,7 @@ class ComparePanel(Panel):
             pictures = figures(zip(made.captions(), made.pictures.values(), strict=True))
             return pictures + note(f"At age {job.target:g}. {ERRORS if made.errors else NO_REAL}")
 
-        triggers, inputs = [self._wanted.change, *self._real.triggers], desk.inputs | set(self._real.inputs)
+        triggers, inputs = [self._wanted.change, *self._real.triggers], desk.inputs | set(self._real.read)
         gr.on(triggers, on_wanted, inputs, self._figures, **{**QUIET_EVENT, "show_progress": "minimal"})
 
 

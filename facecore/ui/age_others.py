@@ -29,7 +29,7 @@ class OthersPanel(Panel):
                             self._slots.append(Slot(scenes, f"other{index + 1}", other_slot(index)))
                 self._rows.append(shown)
         for slot in self._slots:
-            self.inputs += slot.inputs
+            self.inputs += slot.read
             self.triggers += slot.triggers
 
     def guides(self, values: Values, selection: Selection, face: Face) -> dict[str, Any]:

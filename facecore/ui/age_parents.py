@@ -39,7 +39,7 @@ class ParentsPanel(Panel):
         self.inputs += [self._influence, self._mode]
         self.triggers += [self._influence.input, self._mode.input]
         for slot in self._slots.values():
-            self.inputs += slot.inputs
+            self.inputs += slot.read
             self.triggers += slot.triggers
 
     def guides(self, values: Values, selection: Selection, face: Face) -> dict[str, Any]:
@@ -65,7 +65,7 @@ class ParentsPanel(Panel):
 
     def wire(self, desk: Desk) -> None:
         slots = self._slots.values()
-        selections = {self._own, *(slot.selection for slot in slots)}
+        selections: set[Any] = {self._own, *(slot.selection for slot in slots)}
         self._family.click(self._on_family, selections, [slot.arrival for slot in slots], **QUIET_EVENT)
 
     def _on_family(self, values: Values) -> Updates:

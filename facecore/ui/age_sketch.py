@@ -65,7 +65,7 @@ class SketchPanel(Panel):
                 for action in ("Undo", "Clear"):
                     button = gr.Button(action, size="md", min_width=70)
                     button.click(None, js=f"() => facecore.pad.{action.lower()}()")
-                lines = gr.Checkbox(True, label="Show lines", container=False, interactive=True, min_width=110)
+                lines = gr.Checkbox(True, label="Show lines", container=False, interactive=True, min_width=125)
                 lines.change(None, lines, js="(shown) => facecore.pad.showLines(shown)")
         self._strokes = gr.Textbox(visible="hidden")
         self._pad.input(None, None, self._strokes, js="() => facecore.pad.sent()")

@@ -1,18 +1,23 @@
 """A slot for a further photo: a parent, the person at another age, or the real outcome."""
 
 from facecore import Face
+from facecore.errors import FacecoreError
 from facecore.ui.age_panel import Values
 from facecore.ui.choice import naming
 from facecore.ui.picker import FacePicker
-from facecore.ui.scenes import Scenes
+from facecore.ui.scenes import EXPIRED, Scenes
 
 
 class Slot(FacePicker):
     def __init__(self, scenes: Scenes, name: str, title: str, *, has_age: bool = True) -> None:
         super().__init__(scenes, name, label=title, examples=False, estimates=has_age, slot=title)
         self.title = title
+        self.read = [*self.inputs, self._note]
         self.triggers = [self.selection.change, *self.corrected]
 
     def chosen(self, values: Values) -> Face | None:
         with naming(self.title):
+            said = values[self._note]
+            if values[self.selection] is None and said and "problem" not in said:
+                raise FacecoreError(EXPIRED)  # the page still shows a face, which must not be quietly left out
             return self.face(*(values[component] for component in self.inputs))

@@ -31,7 +31,7 @@ class TimelinePanel(SlowPanel):
                     self._last = gr.Slider(*SLIDER_AGE_RANGE, SLIDER_AGE_RANGE[1], label="Last age", **style)
                 with gr.Row(elem_classes="actions"):
                     make = gr.Button(
-                        "Make the timeline", variant="primary", interactive=False, size="md", scale=2, min_width=220
+                        "Make the timeline", variant="primary", interactive=False, size="md", scale=2, min_width=270
                     )
                     self._downloads = [
                         gr.DownloadButton(text, interactive=False, size="md", min_width=80)

@@ -33,6 +33,20 @@ def test_age_returns_what_the_library_makes(client, photo, pair, options, tmp_pa
     np.testing.assert_array_equal(load_photo(returned), load_photo(tmp_path / "wanted.jpg"))
 
 
+def test_age_takes_parents_more_photos_and_a_sketch(client, photo, pair, example_paths, example_face, tmp_path):
+    sheet, strokes = np.full_like(pair, 255), np.zeros(pair.shape[:2], np.float32)
+    sheet[80:83, 205:245], strokes[80:83, 205:245] = 0, 1
+    save_photo(sheet, tmp_path / "lines.png")
+    woman, man = map(handle_file, example_paths[:2])
+    files = {"father": man, "others": [woman], "sketch": handle_file(tmp_path / "lines.png")}
+    returned = client.predict(handle_file(photo), 75, father_age=50, other_ages=[60], api_name="/age", **files)
+    faces = {"father": example_face("man").replace(age=50), "others": [example_face("woman").replace(age=60)]}
+    save_photo(facecore.reage(facecore.find_faces(pair)[0], 75, sketch=strokes, **faces), tmp_path / "wanted.jpg")
+    np.testing.assert_array_equal(load_photo(returned), load_photo(tmp_path / "wanted.jpg"))
+    with pytest.raises(AppError, match="Mother's photo: No human face"):
+        client.predict(handle_file(photo), 75, mother=files["sketch"], api_name="/age")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [({"age": 70, "face": 3}, "no face 3"), ({"age": 500}, "100"), ({"age": None}, "target age")],
