@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from facecore.errors import FacecoreError
+from facecore.hub import Repo
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -82,10 +83,32 @@ class Bundle:
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True) + "\n")
         self._loaded.pop(name, None)
 
+    def checked_files(self) -> list[Path]:
+        """Check every file now, and return them with the manifest."""
+        for file in (files := self._manifest()):
+            self._read(file)
+        return [self.folder / file for file in (MANIFEST, *files)]
+
+    @classmethod
+    def download(cls, repo: Repo) -> "Bundle":
+        """Fetch what the cache lacks or holds damaged, all from the commit that the manifest came from."""
+        from tqdm import tqdm
+
+        bundle = cls(repo.fetch(MANIFEST).parent)
+        commit = Repo(repo.id, bundle.folder.name)
+        wanted = [
+            file for file, entry in bundle._manifest().items() if _sha256(bundle.folder / file) != entry["sha256"]
+        ]
+        for file in tqdm(wanted, f"Downloading {repo.id}", unit="file", disable=not wanted):
+            commit.fetch(file, again=(bundle.folder / file).exists())
+        return bundle
+
     def _manifest(self) -> dict[str, Any]:
         try:
             manifest = json.loads((self.folder / MANIFEST).read_bytes())
             if (version := manifest["format_version"]) == FORMAT_VERSION:
+                if any(Path(file).name != file for file in manifest["files"]):
+                    raise ValueError("A file lies outside the bundle's folder.")
                 return {file: {**entry, "sha256": entry["sha256"]} for file, entry in manifest["files"].items()}
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise FacecoreError(f"{self.folder} is not a facecore bundle: it has no readable {MANIFEST}.") from error
@@ -99,6 +122,10 @@ class Bundle:
         if hashlib.sha256(content).hexdigest() != entry["sha256"]:
             raise FacecoreError(f"The bundle's {file} is damaged: it does not match the manifest. Reinstall it.")
         return content
+
+
+def _sha256(path: Path) -> str | None:
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
 
 
 def _session(network: bytes) -> "InferenceSession":
@@ -116,6 +143,16 @@ def open_bundle(folder: Path) -> Bundle:
     return Bundle(folder)
 
 
+@cache
+def _named_bundle(name: str) -> Bundle:
+    if Path(name).expanduser().is_dir():
+        return open_bundle(Path(name).expanduser())
+    if repo := Repo.named(name):
+        return Bundle.download(repo)
+    raise FacecoreError(f"FACECORE_BUNDLE is {name}, which is neither a folder nor a Hub repo (OWNER/NAME[@REVISION]).")
+
+
 def default_bundle() -> Bundle:
-    """Return the packaged bundle, or the folder that FACECORE_BUNDLE names."""
-    return open_bundle(Path(os.environ.get("FACECORE_BUNDLE") or ASSETS / "bundle"))
+    """Return the packaged bundle, or the folder or Hub repo that FACECORE_BUNDLE names."""
+    name = os.environ.get("FACECORE_BUNDLE")
+    return _named_bundle(name) if name else open_bundle(ASSETS / "bundle")

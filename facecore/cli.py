@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 import facecore
+from facecore import gallery_cli
 from facecore.age_products import PRODUCTS, Order, check_together, product_tag
 from facecore.aging.options import (
     AGE_RANGE,
@@ -20,6 +21,7 @@ from facecore.aging.options import (
     WRINKLE_RANGE,
 )
 from facecore.batch import Outcome, edit_files
+from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.photo import Rgb
 from facecore.pose import options as pose
@@ -54,6 +56,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(gallery_cli.app, name="gallery")
 
 
 def _ranged(bounds: tuple[float, float], text: str, *names: str) -> typer.models.OptionInfo:
@@ -75,11 +78,35 @@ Work = Annotated[Path, typer.Option(file_okay=False, help="A folder for labels a
 def serve(
     host: Annotated[str | None, typer.Option(help="Address to listen on.", show_default="127.0.0.1")] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, show_default="GRADIO_SERVER_PORT, or 7860")] = None,
+    share: Annotated[bool, typer.Option("--share", help="Also get a public link, through Gradio's relay.")] = False,
+    auth: Annotated[
+        list[str] | None,
+        typer.Option(metavar="USER:PASSWORD", envvar="FACECORE_AUTH", help="Ask for this login; may be repeated."),
+    ] = None,
 ) -> None:
     """Start the app, to be used in a browser."""
+    logins = [login.partition(":")[::2] for login in auth or []]
+    if not all(user and password for user, password in logins):
+        raise FacecoreError("Give --auth as USER:PASSWORD, with neither empty.")
     from facecore.ui.app import build_app, launch_app
 
-    launch_app(build_app(), host=host, port=port)
+    launch_app(build_app(), host=host, port=port, share=share or None, auth=logins or None)
+
+
+@app.command()
+def publish(
+    repo: Annotated[str, typer.Argument(metavar="OWNER/NAME", help="The model repo for the bundle and its card.")],
+    space: Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Also put the app in this Space.")] = None,
+    private: Annotated[bool, typer.Option("--private", help="Make any new repo private.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would go, and send nothing.")] = False,
+) -> None:
+    """Upload the bundle in use to the Hugging Face Hub, and the app to a Space that downloads it."""
+    from facecore import publish
+
+    uploads = publish.plan(default_bundle(), repo, space)
+    listing = (line for upload in uploads for line in upload.listing())
+    for line in listing if dry_run else publish.publish(uploads, private=private):
+        typer.echo(line)
 
 
 @app.command()

@@ -1,21 +1,27 @@
 """The page that holds the tabs, and the settings it is served with."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
+from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.photo import MAX_BYTES
+from facecore.recognition.download import fetch_in_background
 from facecore.ui.age_tab import AgeTab
-from facecore.ui.limits import KEEP_SECONDS, QUEUE_LENGTH, SWEEP_SECONDS
+from facecore.ui.folders import use_private_root
+from facecore.ui.gallery_tab import GalleryTab
+from facecore.ui.keeper import Keeper
+from facecore.ui.limits import MOST_SESSIONS, QUEUE_LENGTH
 from facecore.ui.pose_tab import PoseTab
 from facecore.ui.scenes import Scenes
 
 STATIC = Path(__file__).parent / "static"
-TABS: dict[str, Any] = {"Age": AgeTab, "Pose": PoseTab}
+TABS: dict[str, Any] = {"Age": AgeTab, "Pose": PoseTab, "Gallery": GalleryTab}
 
 HEADER = "<h1>facecore</h1><p>See a face at any age from 2 to 90, and from the side.</p>"
 FOOTER = (
@@ -24,16 +30,19 @@ FOOTER = (
 )
 
 
-def build_app(scenes: Scenes | None = None) -> gr.Blocks:
+class App(gr.Blocks):
+    keeper: Keeper
+
+
+def build_app(scenes: Scenes | None = None) -> App:
+    default_bundle().checked_files()  # a bad bundle stops the start, not the first visitor
+    use_private_root()
     scenes = Scenes() if scenes is None else scenes
 
     # Even with monitoring off, Gradio would tabulate its last 10,000 events with pandas after every one.
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
 
-    def on_tab_closed(request: gr.Request) -> None:
-        scenes.forget_session(request.session_hash or "")
-
-    with gr.Blocks(title="facecore", analytics_enabled=False, delete_cache=(SWEEP_SECONDS, KEEP_SECONDS)) as app:
+    with App(title="facecore", analytics_enabled=False) as app:
         gr.HTML(HEADER, elem_id="masthead")
         built = {}
         with gr.Tabs() as tabs:
@@ -41,21 +50,38 @@ def build_app(scenes: Scenes | None = None) -> gr.Blocks:
                 with gr.Tab(title, id=title):
                     built[title] = tab(scenes)
         built["Age"].send_to(built["Pose"].picker, tabs, "Pose")
+        app.keeper = Keeper(app, scenes, built["Gallery"].galleries)
         gr.HTML(FOOTER, elem_id="small-print")
-        app.unload(on_tab_closed)
-    return app.queue(max_size=QUEUE_LENGTH)
+    app.queue(max_size=QUEUE_LENGTH, api_open=False)  # an open API is a way round the queue's limits
+    return app
 
 
-def launch_app(app: gr.Blocks, *, host: str | None = None, port: int | None = None, block: bool = True) -> str:
+def launch_app(
+    app: App,
+    *,
+    host: str | None = None,
+    port: int | None = None,
+    share: bool | None = None,
+    auth: list[tuple[str, str]] | None = None,
+    block: bool = True,
+) -> str:
     """Serve the app and return its URL: on loopback, unless `host` or GRADIO_SERVER_NAME says otherwise."""
+    fetch_in_background()
+    if block:  # Gradio shuts down, and so has the files deleted, only on Ctrl+C
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    scripts = ((STATIC / name).read_text(encoding="utf-8") for name in ("page.js", "delete.js"))
     try:
         _, url, _ = app.launch(
             server_name=host,
             server_port=port,
+            share=share,
+            auth=auth,
+            app_kwargs=app.keeper.server_settings,
+            state_session_capacity=MOST_SESSIONS,
             prevent_thread_lock=not block,
             theme=_theme(),
             css_paths=sorted(STATIC.glob("*.css"), reverse=True),
-            head=f"<script>{(STATIC / 'page.js').read_text(encoding='utf-8')}</script>",
+            head="".join(f"<script>{script}</script>" for script in scripts),
             favicon_path=STATIC / "icon.svg",
             footer_links=["api"],
             max_file_size=MAX_BYTES,

@@ -5,6 +5,7 @@ from typing import Any
 KEEP_SECONDS = 25 * 60
 SWEEP_SECONDS = 60  # with KEEP_SECONDS, files go within the promised 30 minutes
 QUEUE_LENGTH = 64
+MOST_SESSIONS = 250  # Gradio keeps a copy of the page's state for each
 MEMORY_BYTES = 600 * 2**20  # the decoded photos of all visitors together
 
 # Gradio counts concurrency per function unless events share an id.

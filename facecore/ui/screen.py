@@ -1,4 +1,4 @@
-"""Pictures for the page: small enough to arrive at once, in files that Gradio serves and later deletes."""
+"""Pictures for the page: small enough to arrive at once, in files that belong to their visitor."""
 
 import base64
 import hashlib
@@ -9,10 +9,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from gradio.utils import get_upload_folder
 from PIL import Image, ImageDraw, ImageFont
 
 from facecore.photo import Rgb, save_photo
+from facecore.ui.folders import results_folder
 
 SCREEN_PX = 1200  # the longer side: twice the stage's height, for dense displays
 CLOSE_UP_FACES = 4  # the side of a close-up, in face sizes: the head with hair, neck and some surroundings
@@ -26,20 +26,20 @@ def screen_file(picture: Rgb) -> str:
     """Write a screen-sized JPEG. The same picture gets the same name, so that a browser fetches it once."""
     small = fit_screen(picture)
     name = hashlib.blake2b(small.data, key=_NAME_KEY, digest_size=16).hexdigest()
-    path = Path(get_upload_folder(), SCREEN_FOLDER, f"{name}.jpg")
+    path = Path(results_folder(), SCREEN_FOLDER, f"{name}.jpg")
     save_photo(small, path)
     return str(path)
 
 
 def data_url(picture: Rgb, quality: int = 90) -> str:
-    """Return a picture for use inside markup. Gradio would never delete a file that only markup names."""
+    """Return a picture for use inside markup. It leaves no file behind."""
     Image.fromarray(picture).save(buffer := io.BytesIO(), "JPEG", quality=quality)
     return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 
 def download_path(name: str) -> Path:
     """Return a place for a download, whose URL cannot be guessed."""
-    return Path(get_upload_folder(), secrets.token_hex(16), name)
+    return Path(results_folder(), secrets.token_hex(16), name)
 
 
 def download_file(picture: Rgb, name: str) -> str:

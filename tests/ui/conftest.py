@@ -35,7 +35,7 @@ def server(tmp_path_factory):
         patch.setenv("GRADIO_TEMP_DIR", str(cache))
         patch.delenv("GRADIO_SERVER_PORT", raising=False)
         app = build_app(scenes)
-        yield Server(launch_app(app, block=False), scenes, cache)
+        yield Server(launch_app(app, block=False), scenes, Path(os.environ["GRADIO_TEMP_DIR"]))
         app.close()
 
 

@@ -1,0 +1,71 @@
+"""Where visitors' files lie: in folders whose names cannot be guessed, under one that only this account can read."""
+
+import contextlib
+import hashlib
+import os
+import re
+import secrets
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import gradio as gr
+from gradio.context import LocalContext
+from gradio.utils import get_upload_folder
+
+from facecore.errors import FacecoreError
+
+FOLDER_NAME = re.compile(r"visit-[0-9a-f]{32}")
+ROOT_NAME = f"facecore-{os.getuid()}" if hasattr(os, "getuid") else "facecore"
+
+_KEY = secrets.token_bytes(16)
+
+
+def use_private_root() -> None:
+    """Point Gradio at a folder of our own, so that all that is in it may be swept. Call before making components."""
+    base = Path(os.environ.get("GRADIO_TEMP_DIR") or tempfile.gettempdir()).resolve()
+    root = base if base.name == ROOT_NAME else base / ROOT_NAME
+    advice = f"Cannot keep uploads in {root}: set GRADIO_TEMP_DIR to a folder of your own."
+    if root.is_symlink():
+        raise FacecoreError(advice)
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        root.chmod(0o700)
+    except OSError as error:
+        raise FacecoreError(advice) from error
+    os.environ["GRADIO_TEMP_DIR"] = str(root)
+
+
+def new_folder() -> Path:
+    return Path(get_upload_folder(), f"visit-{secrets.token_hex(16)}")
+
+
+def session_folder(session: str) -> Path:
+    name = hashlib.blake2b(ascii(session).encode(), key=_KEY, digest_size=16).hexdigest()
+    return Path(get_upload_folder(), f"visit-{name}")
+
+
+def results_folder() -> Path:
+    """Return the folder for what the running event makes."""
+    request = LocalContext.request.get(None)
+    folder = session_folder(request.session_hash) if request and request.session_hash else new_folder()
+    if folder.is_file():
+        raise gr.Error("Your photos have been deleted. Reload the page to start again.", print_exception=False)
+    return folder
+
+
+def delete_folder(folder: Path) -> None:
+    """Leave an empty file in the folder's place, so that a job that is still running cannot fill it again."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.touch()
+
+
+def sweep(root: Path, keep_seconds: float) -> None:
+    """Delete old files and old empty folders. Going by age alone takes in those that a killed server left."""
+    oldest = time.time() - keep_seconds
+    for parent, folders, files in os.walk(root, topdown=False):
+        for path in (Path(parent, name) for name in (*files, *folders)):
+            with contextlib.suppress(OSError):  # gone meanwhile, or not yet empty
+                if path.lstat().st_mtime < oldest:
+                    path.unlink() if path.name in files else path.rmdir()

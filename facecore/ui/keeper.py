@@ -1,0 +1,89 @@
+"""Deletes what the server holds for visitors: when they ask, when they have left, and when it is old."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from gradio.utils import get_upload_folder
+from starlette.middleware import Middleware
+
+from facecore.ui import folders
+from facecore.ui.gallery_store import GRACE_SECONDS, Galleries
+from facecore.ui.gate import Gate
+from facecore.ui.limits import KEEP_SECONDS, SWEEP_SECONDS
+from facecore.ui.owners import Owner, Owners
+from facecore.ui.scenes import Scenes
+
+
+class Keeper:
+    """Builds the delete button in the current layout. All its work but that on old files runs on the event loop."""
+
+    def __init__(self, app: gr.Blocks, scenes: Scenes, galleries: Galleries) -> None:
+        self._app, self._scenes, self._galleries = app, scenes, galleries
+        self._root, self._owners = Path(get_upload_folder()), Owners()
+        self._left: dict[str, datetime] = {}  # when each closed tab's connection ended
+        with gr.Row(elem_id="delete-photos"):
+            button = gr.Button("Delete my photos", size="sm", scale=0, min_width=160)
+        # Past the queue, which may be full. Reloading is the one way to empty every part of every tab.
+        deleted = button.click(self._on_delete, queue=False, api_visibility="private")
+        deleted.success(None, js="() => facecore.startAfresh()")
+        app.unload(self._on_leave)
+
+    @property
+    def server_settings(self) -> dict[str, Any]:
+        return {"middleware": [Middleware(Gate, owners=self._owners)], "lifespan": self._lifespan}
+
+    def forget_absent(self, now: datetime) -> None:
+        """Drop the sessions that are idle, or whose tab closed a while ago and was not heard from again."""
+        for session, used in list(self._app.state_holder.time_last_used.items()):
+            has_left = used <= self._left.get(session, datetime.min)
+            if (now - used).total_seconds() > (GRACE_SECONDS if has_left else KEEP_SECONDS):
+                self._forget(session)
+                self._app._queue.pending_messages_per_session.pop(session, None)  # results that nobody collected
+        self._left = {session: left for session, left in self._left.items() if session in self._app.state_holder}
+        for names in self._app.temp_file_sets:  # Gradio's list of every file it has seen, which only grows
+            names.clear()
+
+    async def _on_delete(self, request: gr.Request) -> None:
+        if owner := Owner.of(request.request, request.session_hash):  # type: ignore[arg-type]
+            self._delete(self._owners.names(owner))
+
+    async def _on_leave(self, request: gr.Request) -> None:
+        session = request.session_hash or ""
+        self._scenes.forget_session(session)
+        self._galleries.leave(session)
+        self._left[session] = datetime.now()
+
+    def _delete(self, names: list[str]) -> None:
+        for name in names:
+            if folders.FOLDER_NAME.fullmatch(name):
+                folders.delete_folder(self._root / name)
+            else:
+                self._forget(name)
+
+    def _forget(self, session: str) -> None:
+        """Gradio keeps the last value of each component, pictures in markup included, until it runs out of room."""
+        self._scenes.forget_session(session)
+        self._galleries.forget(session)
+        self._app.state_holder.session_data.pop(session, None)
+        self._app.state_holder.time_last_used.pop(session, None)
+
+    @asynccontextmanager
+    async def _lifespan(self, _server: Any) -> AsyncIterator[None]:
+        folders.sweep(self._root, KEEP_SECONDS)
+        sweeper = asyncio.create_task(self._keep_sweeping())
+        try:
+            yield
+        finally:
+            sweeper.cancel()
+            self._delete(self._owners.names())
+
+    async def _keep_sweeping(self) -> None:
+        while True:
+            await asyncio.sleep(SWEEP_SECONDS)
+            await asyncio.to_thread(folders.sweep, self._root, KEEP_SECONDS)
+            self.forget_absent(datetime.now())
