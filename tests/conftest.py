@@ -1,5 +1,6 @@
 import os
 import tempfile
+import threading
 
 import numpy as np
 import pytest
@@ -8,10 +9,30 @@ from skimage import data
 import facecore
 from facecore.bundle import ASSETS, default_bundle
 from facecore.geometry.mesh import Mesh
+from tests.stand_in_hub import Hub
 
 # Before huggingface_hub is imported: no test reaches the Hub, or finds an SFace that is on this computer.
 HUB_CACHE = tempfile.TemporaryDirectory()
 os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=HUB_CACHE.name, FACECORE_SFACE="")
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A stand-in to which the real client is pointed, with an empty cache and a made-up token."""
+    from huggingface_hub import constants
+
+    with Hub() as hub:
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("HF_TOKEN", "made-up")
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        yield hub
+        hub.may_answer.set()
+        hub.shutdown()
 
 
 @pytest.fixture

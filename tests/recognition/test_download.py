@@ -1,6 +1,4 @@
 import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from huggingface_hub import constants
@@ -12,39 +10,11 @@ from facecore.recognition.methods import best_at_hand, status_line
 MODEL = b"a stand-in for the network" * 100
 
 
-class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.server.asked.append(self.path)
-        self.server.may_answer.wait()
-        self.send_response(self.server.status)
-        self.send_header("X-Repo-Commit", "a" * 40)
-        self.send_header("ETag", '"model"')
-        self.send_header("Content-Length", str(len(self.server.content)))
-        self.end_headers()
-
-    def do_GET(self):
-        self.do_HEAD()
-        self.wfile.write(self.server.content)
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
-def hub(monkeypatch, tmp_path):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.status, server.content, server.asked, server.may_answer = 200, MODEL, [], threading.Event()
-    server.may_answer.set()
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    url = f"http://127.0.0.1:{server.server_port}"
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}")
-    monkeypatch.setattr(constants, "ENDPOINT", url)
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+def hub(hub, monkeypatch):
+    hub.commit(download.REPO, {download.FILE: MODEL})
     monkeypatch.setattr(download, "SHA256", hashlib.sha256(MODEL).hexdigest())
-    yield server
-    server.may_answer.set()
-    server.shutdown()
+    return hub
 
 
 def test_the_download_is_cached(hub):
@@ -73,11 +43,11 @@ def test_a_refusal_leaves_the_offline_default(hub):
 
 
 def test_a_file_with_the_wrong_hash_is_not_used_and_is_fetched_again(hub):
-    hub.content = MODEL[::-1]
+    hub.commit(download.REPO, {download.FILE: MODEL[::-1]})
     with pytest.raises(FacecoreError, match="wrong hash"):
         download.fetch_sface()
     assert best_at_hand() == "learnt"
-    hub.content = MODEL
+    hub.commit(download.REPO, {download.FILE: MODEL})
     assert download.fetch_sface().read_bytes() == MODEL
 
 
@@ -90,3 +60,7 @@ def test_a_named_file_replaces_the_download_if_it_is_whole(hub, tmp_path, monkey
     with pytest.raises(FacecoreError, match="FACECORE_SFACE"):
         download.fetch_sface()
     assert hub.asked == []
+
+
+def test_the_tests_are_cut_off_from_the_real_hub():
+    assert constants.HF_HUB_OFFLINE and download.sface_at_hand() is None
