@@ -24,7 +24,7 @@ BLENDS = {
     "E": "005 045 067 119",
     "F": "017 033 101 117",
 }
-STRANGER = "019 039 091 139"
+STRANGER = "105 021 125 121"  # unlike the others: two averages of one kind of face are as alike as twins
 TURNS = ("neutral_left_3quarter", "neutral_right_3quarter")
 PROBED = "ABCE"
 GROUP_CROP = np.s_[:, 30:-30]

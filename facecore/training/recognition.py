@@ -59,38 +59,40 @@ def build_recognition(data: Path, models: Path, bundle: Bundle) -> None:
     pairs = seen(data, [record for record in lfw if photos[record.person] > 1])
     singles = [record for record in lfw if photos[record.person] == 1]
     groups = by_group(fairface[COHORT_FAIRFACES:], STRANGERS_PER_GROUP)
-    london, level = seen(data, datasets.london(data)), [r for r in datasets.pointing04(data) if r.pitch == 0]
-    populations = [seen(data, records) for records in (level, singles[:LFW_STRANGERS], *groups.values())]
+    london = seen(data, datasets.london(data))
+    pointing = seen(data, [record for record in datasets.pointing04(data) if record.pitch == 0])
+    wild = [seen(data, records) for records in (singles[:LFW_STRANGERS], *groups.values())]
     cohort = [face.sample for face in seen(data, fairface[:COHORT_FAIRFACES] + singles[-COHORT_LFW_FACES:])]
     samples = [face.sample for face in pairs]
 
-    def write(method: str, recogniser: Recogniser, its_cohort: Cohort | HistogramCohort, studio: list[Seen]) -> None:
+    def write(method: str, recogniser: Recogniser, its_cohort: Cohort | HistogramCohort, *studios: list[Seen]) -> None:
         bundle.write_model(f"recognition.{method}.cohort", its_cohort, ["fairface", "lfw"])
-        thresholds = Thresholds.fit(stranger_scores(recogniser, faces, mesh) for faces in (studio, *populations))
+        thresholds = Thresholds.fit(stranger_scores(recogniser, faces, mesh) for faces in (*studios, *wild))
         bundle.write_model(f"recognition.{method}.thresholds", thresholds, STRANGER_SETS, half=False)
 
-    def write_embedding(method: str, embed: Callable[[Sample], np.ndarray], studio: list[Seen] = london) -> None:
+    def write_embedding(method: str, embed: Callable[[Sample], np.ndarray], *studios: list[Seen]) -> None:
         vectors = Cohort.fit(np.array([embed(sample) for sample in cohort]))
-        write(method, Embedding(embed, vectors), vectors, studio)
+        write(method, Embedding(embed, vectors), vectors, *studios)
 
     blocks = [rng.choice(blocks_of(sample, mesh)[0], BLOCKS_PER_FACE, False) for sample in samples[:DICTIONARY_FACES]]
     dictionary = Dictionary.fit(np.vstack(blocks))
     bundle.write_model("recognition.mrh", dictionary, ["lfw"], half=False)
     chosen = cohort[:: len(cohort) // HISTOGRAM_COHORT_FACES][:HISTOGRAM_COHORT_FACES]
     histograms = HistogramCohort(np.array([dictionary.histograms(sample, mesh) for sample in chosen]))
-    write("mrh", Histograms(dictionary, histograms, mesh), histograms, london)
+    write("mrh", Histograms(dictionary, histograms, mesh), histograms, london, pointing)
 
     eigenfaces = Eigenfaces.fit(samples[:DICTIONARY_FACES], mesh)
     bundle.write_model("recognition.pca", eigenfaces, ["lfw"])
-    write_embedding("pca", partial(eigenfaces.embed, mesh=mesh))
+    write_embedding("pca", partial(eigenfaces.embed, mesh=mesh), london, pointing)
 
     teachers = [face for face in london if int(face.record.person) % 4 == 1]
     metric = fit_metric(pairs, [face for face in teachers if "profile" not in face.record.file], mesh)
     bundle.write_model("recognition.learnt", metric, ["lfw", "london"])
     others = [face for face in london if int(face.record.person) % 4 != 1]
-    write_embedding("learnt", partial(metric.embed, mesh=mesh), others)
+    write_embedding("learnt", partial(metric.embed, mesh=mesh), others, pointing)
 
-    write_embedding("sface", open_sface(models / download.FILE).embed)
+    # A shared room does not make faces alike to SFace, so Pointing'04's ten people would add only a noisy tail.
+    write_embedding("sface", open_sface(models / download.FILE).embed, london)
 
 
 def fit_metric(wild: Sequence[Seen], studio: Sequence[Seen], mesh: Mesh) -> Metric:

@@ -44,7 +44,7 @@ class PeoplePanel:
         self.changed = gr.State()
         with gr.Column(elem_id="gallery-people"):
             with gr.Row(elem_id="gallery-enrol"):
-                self.demo = gr.Button("Load the demo", variant="primary", size="md", min_width=140, scale=0)
+                self.demo = gr.Button("Load the demo", variant="primary", size="md", min_width=160, scale=0)
                 self._name = gr.Textbox(
                     label="Name", placeholder="Name (or named by file or subfolder)", container=False, min_width=260
                 )

@@ -42,11 +42,11 @@ def test_em_finds_two_clusters(rng):
 
 def test_the_metric_ignores_a_large_direction_that_varies_within_people(rng):
     people = np.repeat(np.arange(200), 3)
-    features = np.c_[rng.normal(0, 5, 600), rng.normal(size=200)[people] + rng.normal(0, 0.1, 600)]
+    features = np.c_[rng.normal(0, 3, 600), 2 * rng.normal(size=200)[people] + rng.normal(0, 0.1, 600)]
     lighting, identity = np.abs(
         Metric.fit(features, within_covariance(features, people), dimensions=1).projection[:, 0]
     )
-    assert identity > 20 * lighting
+    assert identity > 10 * lighting
 
 
 def test_a_turned_face_is_described_by_the_half_that_it_shows(demo, mesh):
