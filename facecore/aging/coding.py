@@ -19,7 +19,7 @@ from facecore.geometry.atlas import Atlas, atlas_of
 from facecore.geometry.filters import local_mean
 from facecore.geometry.mesh import MIRROR_XYZ, Mesh
 
-FRONTAL_WITHIN = 15  # degrees; a relative's face that is turned further is brought to the front first
+FRONTAL_WITHIN = 22  # degrees; a relative's face that is turned further is brought to the front first
 FRONTAL_PX = 384
 LIGHT_BLUR = 0.09  # face heights; smoother shading belongs to the lamp
 BEARD_SHARE = 0.3  # of a man's lower face that is passed on, since it may be a beard

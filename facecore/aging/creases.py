@@ -8,11 +8,10 @@ from facecore.aging.detail import BANK_FACE_PX, SEARCH_FACE_PX, DetailBank, choo
 from facecore.aging.head import Head
 from facecore.aging.sketch import Sketch
 from facecore.aging.zones import crease_zone, featureless_zone, predicted_zone
-from facecore.face.texture import sharpness
 from facecore.geometry.filters import blur, log_levels, luminance, ramp, resized
 
 CRISP = 0.45  # the sharpness of a well-focused photo
-BLUR_WHEN_SOFT = 0.02  # face heights of blur on the creases, per unit of sharpness missing
+BLUR_WHEN_SOFT = 0.03  # face heights of blur on the creases, per unit of sharpness missing
 FOLD_BLUR = 0.011  # face heights; coarser relief is a fold, finer is a line
 FOLD_SHARE = 0.35  # on the face, where the prediction has its own folds
 LINE_GAIN = 1.15
@@ -68,7 +67,7 @@ class SketchedCreases:
 
 def _fitted(head: Head, ratio: np.ndarray) -> np.ndarray:
     """Lay the bank's detail over the skin, no sharper than the photo is."""
-    if (missing := CRISP - sharpness(head.texture.rgb, head.atlas)) > 0:
+    if (missing := CRISP - head.sharpness) > 0:
         ratio = blur(ratio, missing * BLUR_WHEN_SOFT * BANK_FACE_PX)
     gain = 1 + DARK_SKIN_GAIN * float(ramp(head.skin_rgb[1], 110, 50))
     return head.draped(ratio * gain, head.long_atlas(BANK_FACE_PX))

@@ -6,18 +6,19 @@ import cv2
 import numpy as np
 
 from facecore.aging.head import Head
-from facecore.aging.zones import beard_zone, brow_zone
+from facecore.aging.zones import beard_zone, brow_zone, moustache_and_chin
 from facecore.geometry import regions
 from facecore.geometry.filters import blur, local_mean, log_levels, luminance, ramp, times
 
 BARE_FACE_PX = 80  # bare skin is smooth, so its zones are drawn small
 BARE_BLUR, SHAVE_BLUR = 0.04, 0.02  # face heights
 BEARD_ROUGHNESS, ROUGHNESS_FLOOR = (1.0, 2.0), 0.02  # times that of the cheeks and forehead
+BEARD_DARKNESS = 0.3, 0.6  # log brightness
 BEARDED_SHARE = 0.12, 0.3  # of the lower face; less is taken for creases
 UNDER_JAW_SHADE = 0.5  # log brightness
 CLEAN_SHAVE = 0.5  # even a clean-shaven man's chin is darker and rougher than a boy's
 SHAVEN_GRAIN = 0.016  # log brightness left of the whiskers, to pass for pores
-BROW_SHARE = 0.4  # brows grey later than the rest, and a face without them is a stranger's
+BROW_SHARE = 0.45  # brows grey later than the rest, and a face without them is a stranger's
 
 
 class FacialHair:
@@ -34,7 +35,7 @@ class FacialHair:
         self._zone, self._brows, shading, self._on_face = cv2.split(head.draped(zones, atlas))
         self._shading = shading * self._zone
         self._clear = head.plain_skin * np.square(1 - self._zone) * (1 - self._brows) * (self._on_face + 0.02)
-        self._rough = self._roughness() if can_have_beard else np.zeros_like(shading)
+        self._rough = np.maximum(self._roughness(), self._dark_beard()) if can_have_beard else np.zeros_like(shading)
         self.beard = self._zone * self._rough * head.skin
 
     @cached_property
@@ -86,6 +87,13 @@ class FacialHair:
 
     def _strands(self) -> np.ndarray:
         return self._brightness - blur(self._brightness, max(0.006 * self._head.face_px, 1.0))
+
+    def _dark_beard(self) -> np.ndarray:
+        """Find a beard too small or too black to look rough: it darkens the upper lip and chin more than light can."""
+        atlas = self._head.long_atlas(BARE_FACE_PX)
+        middle = self._darker[self._head.draped(moustache_and_chin(atlas), atlas) * self._head.skin > 0.5]
+        bearded = float(ramp(np.median(middle), *BEARD_DARKNESS)) if middle.size else 0.0
+        return bearded * ramp(blur(self._darker, 0.015 * self._head.face_px), *BEARD_DARKNESS)
 
     def _roughness(self) -> np.ndarray:
         """Return, from 0 to 1, where skin is rough in every direction: an edge or a shadow is not a beard."""

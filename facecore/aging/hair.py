@@ -9,7 +9,6 @@ from facecore.aging.facial_hair import FacialHair
 from facecore.aging.head import Head
 from facecore.aging.matte import combed_noise, hair_matte
 from facecore.aging.render import Canvas
-from facecore.face.texture import sharpness
 from facecore.geometry import regions
 from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, luminance, ramp, resized, times
 
@@ -64,7 +63,7 @@ def greying(head: Head) -> Recolouring:
     weight = alpha * alpha * alpha + 1e-6
     usual, shading, strands = _relief(head, own, weight)
     strands *= float(np.clip(STRAND_CONTRAST / (np.sqrt(np.average(strands**2, weights=weight)) + 1e-3), 0.6, 1.6))
-    combed = combed_noise(head, weight) * float(ramp(sharpness(head.texture.rgb, head.atlas), 0.15, 0.5))
+    combed = combed_noise(head, weight) * (0.3 + 0.7 * head.fineness)
     level = max(GREY_LEVEL * white_level(head), float(np.exp(usual)) - DARK_FLOOR)
     grey = (
         cv2.exp(

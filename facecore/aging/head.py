@@ -10,7 +10,7 @@ from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.face.masks import CoarseMasks, Masks
 from facecore.face.own_head import own_head
-from facecore.face.texture import TEXTURE_FACE_PX, Texture
+from facecore.face.texture import TEXTURE_FACE_PX, Texture, sharpness
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, as_complex
 from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
@@ -22,6 +22,7 @@ from facecore.geometry.warp import Raster, look_up, pixel_places
 WORK_FACE_PX = 384  # changes are worked out at no more than this, then applied to the photo's own pixels
 FIELD_FACE_PX = 128  # for smooth fields: where each pixel lies in the mesh, and how it moves
 MONOCHROME_WITHIN = 1.6  # levels of colour that brightness alone does not explain
+FINE_FACE_PX, FINE_SHARPNESS = (160, 340), (0.25, 0.42)
 MARGIN = 0.14  # face heights round the head, into which its outline may move
 
 
@@ -40,6 +41,7 @@ class Head:
         self.view = Frame(self.box.corner + (step - 1) * (0.5 + 0.5j), step)  # to the photo
         self.frame = self.view.inverse() @ face.frame  # from face heights
         self.face_px, self.points = self.frame.scale, self.view.inward(points)
+        self.yaw = face.yaw
         self.rgb = self.levels.astype(np.float32)
         self.coarse = CoarseMasks(coarse.chances, self.view.inverse() @ coarse.frame)
         self.texture = Texture.of(self.levels, self.points, self.coarse, self.atlas)
@@ -65,6 +67,15 @@ class Head:
         """Each point of the coarser grid in upright face heights, as x + iy."""
         to_face = self.frame.inverse() @ self.field[0]
         return as_complex(cv2.transform(pixel_places(self.field[1].covered.shape), to_face.matrix))
+
+    @cached_property
+    def sharpness(self) -> float:
+        return sharpness(self.texture.rgb, self.atlas)
+
+    @property
+    def fineness(self) -> float:
+        """From 0 for a face too small or too soft to show fine lines and single hairs, to 1."""
+        return float(ramp(self.face_px, *FINE_FACE_PX) * ramp(self.sharpness, *FINE_SHARPNESS))
 
     @cached_property
     def skin_rgb(self) -> np.ndarray:

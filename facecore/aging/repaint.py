@@ -14,7 +14,16 @@ from facecore.aging.options import Options
 from facecore.aging.predict import Life
 from facecore.aging.refiner import refine
 from facecore.aging.render import Canvas
-from facecore.aging.schedule import BUILD, CREASES, GREYNESS, REFINER_SHARE, SKETCH_DEPTH, WHISKERS, between
+from facecore.aging.schedule import (
+    BUILD,
+    COARSE_REFINER_SHARE,
+    CREASES,
+    GREYNESS,
+    REFINER_SHARE,
+    SKETCH_DEPTH,
+    WHISKERS,
+    between,
+)
 from facecore.aging.zones import brow_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
@@ -106,7 +115,8 @@ class Painter:
         correction = refine(levels + times(guided, self.head.texture.visible), face.age, age, face.sex, self.bundle)
         if age > face.age:  # an old face's own traits include its wrinkles
             correction = skin.keeping_traits(self.head, correction, self.life.traits_at(age))
-        share = float(np.interp(age, *REFINER_SHARE))
+        shares = [np.interp(age, *schedule) for schedule in (COARSE_REFINER_SHARE, REFINER_SHARE)]
+        share = float(np.interp(self.head.fineness, (0, 1), shares))
         # The wrinkle control governs the part of the years gained in which skin creases.
         creasing = min(max(between(CREASES, face.age, age), 0) * 2, 1)
         ratio = guided + correction * (share * (1 + creasing * 0.5 * (self.options.wrinkles - 1)))

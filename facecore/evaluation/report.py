@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
-from facecore.evaluation import aging, family, finder, patterns, pose, recognition, speed, table2
+from facecore.evaluation import aging, family, finder, patterns, pose, recognition, showcase, speed, table2
 from facecore.evaluation.figure import Bench, Figure
 from facecore.evaluation.judges import Judges
 
@@ -19,6 +19,7 @@ PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
     "recognition": [recognition.london, recognition.pointing, recognition.fgnet, recognition.speed],
     "strangers": [recognition.strangers, recognition.groups],
     "speed": [speed.speed],
+    "showcase": [showcase.showcase],
 }
 
 

@@ -1,5 +1,6 @@
 """Contact sheets: a figure can be met by an ugly picture."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -14,7 +15,7 @@ from facecore.photo import save_photo
 TILE = Window(1.6, 256, drop=-0.1)
 
 
-def life_row(face: Face, ages: list[float], window: Window = TILE) -> list[np.ndarray]:
+def life_row(face: Face, ages: Sequence[float], window: Window = TILE) -> list[np.ndarray]:
     """Return the head as it is, then at each age, all framed alike."""
     portrait = Frame(-Box.around(face.frame.outward(PORTRAIT), 0, face.photo.shape).corner, 1) @ face.frame
     pictures = [face.photo, *(reage(face, age) for age in ages)]

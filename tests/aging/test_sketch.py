@@ -78,7 +78,7 @@ def test_strokes_drawn_at_one_age_follow_the_face_to_another(face, rng):
 @pytest.mark.parametrize(("name", "years"), [("woman", 50), ("older-woman", 0)])
 def test_the_second_brush_smooths_added_and_real_wrinkles(example_face, name, years):
     face = example_face(name)
-    patch = grown(random_stroke(face, "forehead", np.random.default_rng(0)), 0.07 * face.frame.scale)
+    patch = grown(random_stroke(face, "cheek", np.random.default_rng(0)), 0.07 * face.frame.scale)
     levels = [log_levels(luminance(reage(face, face.age + years, sketch=s))) for s in (None, -patch)]
     before, after = ((blur(plane, 1) - blur(plane, 4))[grown(patch, -10) > 0].std() for plane in levels)
     assert after < 0.6 * before
