@@ -54,7 +54,9 @@ def _plausible(head: Head, colour: np.ndarray, face_px: float) -> np.ndarray:
     plainly = ramp(np.average(unlike_skin, weights=inner + 1e-6), 0.6, 0.9)
     beside = ramp(np.abs(head.field_places.real), 0.3, 0.38) * ramp(np.abs(head.field_places.imag + 0.03), 0.3, 0.22)
     not_ear = 1 - plainly * beside * (1 - _unlike_skin(head, blur(resized(head.rgb, small_hw), 0.008 * face_px)))
-    ahead = ramp(head.field_places.real * np.sign(head.yaw), 0.0, 0.15) * ramp(head.field_places.imag, -0.55, -0.35)
+    ahead = ramp(head.field_places.real * float(np.sign(head.yaw)), 0.0, 0.15) * ramp(
+        head.field_places.imag, -0.55, -0.35
+    )
     before_profile = ahead * float(ramp(abs(head.yaw), *PROFILE_YAWS))
     sure = ramp(local_mean(hair, ramp(hair, 0.1, 0.5), 0.04 * face_px), 0.4, 0.65)
     return np.maximum(strands, on_scalp * unlike_skin) * sure * not_ear * (1 - before_profile)

@@ -73,9 +73,13 @@ class Options:
     sketch: Sketch | None = None
 
     def __post_init__(self) -> None:
-        checked_number("target age", self.age, AGE_RANGE)
-        checked_number("amount of grey hair", self.grey_hair, GREY_HAIR_RANGE)
-        checked_number("wrinkle strength", self.wrinkles, WRINKLE_RANGE)
+        numbers = {
+            "age": checked_number("target age", self.age, AGE_RANGE),
+            "grey_hair": checked_number("amount of grey hair", self.grey_hair, GREY_HAIR_RANGE),
+            "wrinkles": checked_number("wrinkle strength", self.wrinkles, WRINKLE_RANGE),
+        }
+        for name, number in numbers.items():  # a NumPy scalar would turn every picture it touches to double precision
+            object.__setattr__(self, name, number)
         if not checked_number("variation", self.variation, VARIATION_RANGE).is_integer():
             raise FacecoreError(f"The variation must be a whole number, not {self.variation!r}.")
         _check_choice("method", self.method, METHODS)

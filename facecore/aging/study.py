@@ -77,7 +77,7 @@ def age_study(
 
 
 def study_with(face: Face, options: Options, bundle: Bundle) -> AgeStudy:
-    age, family, guided = float(options.age), options.family, options.method != "ages"
+    age, family, guided = options.age, options.family, options.method != "ages"
     head = face.remember("head", lambda: Head(face, bundle))
     who = face.age, face.sex, family.key, guided, bundle
     life = face.remember("life", lambda: Life.predict(face, head, family, guided, bundle), who)

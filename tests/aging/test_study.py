@@ -180,6 +180,11 @@ def test_different_people_get_different_patches(woman, man):
     assert np.corrcoef(first, second)[0, 1] < 0.7
 
 
+def test_numpy_numbers_count_as_plain_ones(woman):
+    picture = reage(woman, np.float64(70), wrinkles=np.float64(1.5), grey_hair=np.float32(0.5), variation=np.int64(2))
+    np.testing.assert_array_equal(picture, reage(woman, 70, wrinkles=1.5, grey_hair=0.5, variation=2))
+
+
 def test_a_correction_is_not_answered_from_the_cache(woman, example_face):
     reage(woman, 70)
     corrected, fresh = (face.replace(age=45, sex="male") for face in (woman, example_face("woman")))
