@@ -67,7 +67,7 @@ def launch_app(
 ) -> str:
     """Serve the app and return its URL: on loopback, unless `host` or GRADIO_SERVER_NAME says otherwise."""
     fetch_in_background()
-    if block:  # Gradio shuts down, and so has the files deleted, only on Ctrl+C
+    if block:  # Gradio returns, so that the files can be deleted, only on Ctrl+C
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     scripts = ((STATIC / name).read_text(encoding="utf-8") for name in ("page.js", "delete.js"))
     try:
@@ -91,6 +91,8 @@ def launch_app(
         )
     except OSError as error:
         raise FacecoreError(f"Cannot start the app; try another --port or --host. {error}") from error
+    if block:
+        app.keeper.delete_all()
     return url
 
 

@@ -48,6 +48,10 @@ class Keeper:
         for names in self._app.temp_file_sets:  # Gradio's list of every file it has seen, which only grows
             names.clear()
 
+    def delete_all(self) -> None:
+        """Call once the server has stopped. Its own shutdown never finishes while a page is open."""
+        self._delete(self._owners.names())
+
     async def _on_delete(self, request: gr.Request) -> None:
         if owner := Owner.of(request.request, request.session_hash):  # type: ignore[arg-type]
             self._delete(self._owners.names(owner))
@@ -76,11 +80,8 @@ class Keeper:
     async def _lifespan(self, _server: Any) -> AsyncIterator[None]:
         folders.sweep(self._root, KEEP_SECONDS)
         sweeper = asyncio.create_task(self._keep_sweeping())
-        try:
-            yield
-        finally:
-            sweeper.cancel()
-            self._delete(self._owners.names())
+        yield
+        sweeper.cancel()
 
     async def _keep_sweeping(self) -> None:
         while True:
