@@ -1,7 +1,10 @@
 """The Age tab's folding panels in a real browser."""
 
 import base64
+import json
+from pathlib import Path
 
+import gradio as gr
 import numpy as np
 import pytest
 from PIL import Image
@@ -10,6 +13,10 @@ from playwright.sync_api import expect
 import facecore
 from facecore.aging.drawing import PAD, pad_landmarks
 from facecore.photo import load_photo
+from facecore.ui.age_sketch import MOST_POINTS, face_key, strokes_in
+from facecore.ui.age_slot import Slot
+from facecore.ui.picker import note
+from facecore.ui.scenes import Scenes, Selection
 from tests.ui.visitor import Visitor, as_jpeg, encode, face_in
 
 WALL = encode(np.full((200, 200, 3), 128, np.uint8))
@@ -104,6 +111,30 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     assert len(server.scenes) >= 5
     page.close()
     Visitor(page.context.new_page()).until(lambda: len(server.scenes) == 0)
+
+
+def test_a_parent_that_has_expired_is_named_and_not_quietly_left_out():
+    with gr.Blocks():
+        slot = Slot(Scenes(), "father", "Father's photo")
+    assert slot.chosen(dict(zip(slot.read, [None, 40, "male", ""], strict=True))) is None
+    with pytest.raises(facecore.FacecoreError, match=r"Father's photo: .* deleted"):
+        slot.chosen(dict(zip(slot.read, [None, 40, "male", note("Face found.")], strict=True)))
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        None,
+        [{"brush": "spray", "points": [[1, 2]]}],
+        [{"brush": "erase", "points": []}],
+        [{"brush": "erase", "points": [[1, None]]}],
+        [{"brush": "erase", "points": [[1, 2]] * (MOST_POINTS + 1)}],
+    ],
+)
+def test_strokes_that_the_pad_could_not_have_sent_are_refused(strokes):
+    selection = Selection("a", Path("me.jpg"))
+    with pytest.raises(facecore.FacecoreError, match="sketch"):
+        strokes_in(json.dumps({"face": face_key(selection), "strokes": strokes}), selection)
 
 
 def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_face(start, photos):
