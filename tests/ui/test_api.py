@@ -21,8 +21,8 @@ def photo(tmp_path, pair):
     return tmp_path / "pair.png"
 
 
-def test_age_is_the_only_endpoint(client):
-    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/age"]
+def test_only_the_documented_endpoints_are_public(client):
+    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/age", "/turn", "/enrol", "/identify"]
 
 
 @pytest.mark.parametrize("options", [{}, {"method": "guided"}, {"grey_hair": 0.0, "wrinkles": 1.5, "variation": 3}])
