@@ -15,6 +15,7 @@ from facecore.recognition.download import fetch_in_background
 from facecore.ui.age_tab import AgeTab
 from facecore.ui.folders import use_private_root
 from facecore.ui.gallery_tab import GalleryTab
+from facecore.ui.heap import share_one_pool
 from facecore.ui.keeper import Keeper
 from facecore.ui.limits import MOST_SESSIONS, QUEUE_LENGTH
 from facecore.ui.pose_tab import PoseTab
@@ -37,6 +38,7 @@ class App(gr.Blocks):
 def build_app(scenes: Scenes | None = None) -> App:
     default_bundle().checked_files()  # a bad bundle stops the start, not the first visitor
     use_private_root()
+    share_one_pool()
     scenes = Scenes() if scenes is None else scenes
 
     # Even with monitoring off, Gradio would tabulate its last 10,000 events with pandas after every one.
@@ -91,8 +93,9 @@ def launch_app(
         )
     except OSError as error:
         raise FacecoreError(f"Cannot start the app; try another --port or --host. {error}") from error
-    if block:
-        app.keeper.delete_all()
+    finally:
+        if block and app.has_launched:
+            app.keeper.delete_all()
     return url
 
 

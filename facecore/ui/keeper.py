@@ -11,7 +11,7 @@ import gradio as gr
 from gradio.utils import get_upload_folder
 from starlette.middleware import Middleware
 
-from facecore.ui import folders
+from facecore.ui import folders, heap
 from facecore.ui.gallery_store import GRACE_SECONDS, Galleries
 from facecore.ui.gate import Gate
 from facecore.ui.limits import KEEP_SECONDS, SWEEP_SECONDS
@@ -61,6 +61,7 @@ class Keeper:
         self._scenes.forget_session(session)
         self._galleries.leave(session)
         self._left[session] = datetime.now()
+        await asyncio.to_thread(heap.return_free_memory)
 
     def _delete(self, names: list[str]) -> None:
         for name in names:

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from facecore.ui.app import build_app, launch_app
+from facecore.ui.app import App, build_app, launch_app
 from facecore.ui.scenes import Scenes
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
@@ -26,6 +26,7 @@ class Server:
     url: str
     scenes: Scenes
     cache: Path
+    app: App
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +36,7 @@ def server(tmp_path_factory):
         patch.setenv("GRADIO_TEMP_DIR", str(cache))
         patch.delenv("GRADIO_SERVER_PORT", raising=False)
         app = build_app(scenes)
-        yield Server(launch_app(app, block=False), scenes, Path(os.environ["GRADIO_TEMP_DIR"]))
+        yield Server(launch_app(app, block=False), scenes, Path(os.environ["GRADIO_TEMP_DIR"]), app)
         app.close()
 
 
