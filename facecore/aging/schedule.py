@@ -11,7 +11,7 @@ BUILD: Schedule = [0, 5, 10, 14, 19], [0.74, 0.8, 0.86, 0.93, 1.0]  # the neck's
 # In old age the bank's lines take over part of the refiner's work, unless the photo is too coarse to show them.
 REFINER_SHARE: Schedule = [13, 22, 35, 50, 70], [1.05, 0.85, 0.85, 0.77, 0.62]
 COARSE_REFINER_SHARE: Schedule = [13, 22, 35, 60], [1.05, 0.85, 0.88, 1.05]
-SKETCH_DEPTH: Schedule = [20, 80], [0.8, 1.4]
+SKETCH_DEPTH: Schedule = [5, 25, 80], [0.35, 0.65, 1.4]
 WHISKERS: Schedule = [13, 20], [0, 1]
 
 
