@@ -39,7 +39,7 @@ POINTING_MOST_YAW, POINTING_MOST_PITCH = 60, 15
 CHILD_AGE, ADULT_AGE = 10, 20
 GALLERY_SIZES = (1, 10, 100)
 LFW_PEOPLE, FAIRFACES_PER_GROUP = 200, 240
-TIMED_PEOPLE, TIMED_PROBES = 1000, 15
+TIMED_PEOPLE, TIMED_ORIGINALS, TIMED_PROBES = 1000, 10, 15
 
 
 def _using(bench: Bench, records: list[Record], method: str, views: bool | None = None, aged: bool = False) -> Gallery:
@@ -153,11 +153,11 @@ def groups(bench: Bench) -> Iterator[Figure]:
 
 
 def speed(bench: Bench) -> Iterator[Figure]:
-    """London is enrolled again and again under other names, and read from a file so that no memory is shared."""
+    """A few people are enrolled again and again under other names, and read from a file so that no memory is shared."""
     records = datasets.london(bench.data, "test", "neutral_left_3quarter")[:TIMED_PROBES]
     probes = [face for record in records if (face := face_of(bench.data, record))]
     for method in METHODS:
-        source = _using(bench, _london_people(bench), method)
+        source = _using(bench, _london_people(bench)[:TIMED_ORIGINALS], method)
         source.prepare()
         large = Gallery(method)
         while len(large) < TIMED_PEOPLE:
@@ -169,10 +169,10 @@ def speed(bench: Bench) -> Iterator[Figure]:
             kilobytes, large = path.stat().st_size / len(large) / 1000, Gallery.load(path)
         seconds = []
         for probe in probes:
-            start = time.perf_counter()
+            start = time.process_time()
             large.identify(probe)
-            seconds.append(time.perf_counter() - start)
+            seconds.append(time.process_time() - start)
         yield Figure(
-            f"{method}, {len(large)} people: identify, ms", 1000 * float(np.median(seconds)), len(seconds), most=100
+            f"{method}, {len(large)} people: identify, CPU ms", 1000 * float(np.median(seconds)), len(seconds), most=100
         )
         yield Figure("  file, kB a person", kilobytes, len(large))

@@ -74,4 +74,4 @@ class Scores:
         return thresholds_of(self.gallery.method, default_bundle()).at(comparisons)
 
     def _none_drawn(self, marked: np.ndarray, draws: int) -> np.ndarray:
-        return hypergeom.pmf(0, np.sum(~np.isnan(self.others), axis=1), marked.sum(1), draws)
+        return hypergeom.pmf(0, np.sum(~np.isnan(self.others), axis=1), marked.sum(1), draws).round(9)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from gradio.utils import get_upload_folder
 
 from facecore.errors import FacecoreError
 from facecore.face.finder import require_faces
@@ -223,7 +222,7 @@ class GalleryTab:
 
 def _arrival_of(probe: Path) -> str:
     """The photo slot reads only from where uploads go."""
-    with written_whole(path := Path(get_upload_folder(), "facecore-demo", probe.name)) as partial:
+    with written_whole(path := download_path(probe.name)) as partial:
         partial.write_bytes(probe.read_bytes())
     return sent_arrival(str(path), (0, 0))
 
