@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import secrets
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,7 @@ class Gate:
     def _check_event(self, request: Request, body: bytes) -> None:
         """Search the whole event for folders, since a path may come as a file, in a text or in an event's data."""
         try:
-            event = json.loads(body)
+            event = json.loads(body, parse_float=_finite, parse_constant=_finite)
             session = str(event.get("session_hash") or "")
             names = FOLDER_NAME.findall(json.dumps(event).lower())
             names += [session, session_folder(session).name] if session else []
@@ -104,8 +105,19 @@ class Gate:
 def _check_uploaded(file: dict[str, Any]) -> None:
     path = file["path"]
     if is_http_url_like(path) or not any(is_in_or_equal(path, folder) for folder in (get_upload_folder(), ASSETS)):
-        verdict = {"__type__": "validate", "is_valid": False, "parameter_name": "file", "message": NOT_UPLOADED}
-        raise HTTPException(422, [verdict])  # the form in which gradio_client shows a message
+        raise _invalid("file", NOT_UPLOADED)
+
+
+def _finite(number: str) -> float:
+    """Gradio would fail on rounding these, before any check of ours."""
+    if not math.isfinite(value := float(number)):
+        raise _invalid("number", f"A number must be finite, not {value}.")
+    return value
+
+
+def _invalid(what: str, why: str) -> HTTPException:
+    """Return a refusal in the form whose message gradio_client shows."""
+    return HTTPException(422, [{"__type__": "validate", "is_valid": False, "parameter_name": what, "message": why}])
 
 
 async def _body(request: Request) -> bytes:

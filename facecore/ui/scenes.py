@@ -85,6 +85,10 @@ class Scenes:
     def __len__(self) -> int:
         return len(self._cache)
 
+    def __deepcopy__(self, _memo: object) -> "Scenes":
+        """Gradio copies its page's settings for each visitor, and with them every State's `delete_callback`."""
+        return self
+
     def of(self, selection: Selection) -> Scene:
         key = (selection.session, selection.id)
         with self._lock:
