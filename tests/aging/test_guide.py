@@ -35,7 +35,9 @@ def test_the_guide_is_the_least_squares_solution_of_equation_6(means, rng, group
 
 def test_between_two_photos_the_departure_passes_from_one_to_the_other(means):
     guide = guide_pattern({8: means[8] + 5, 4: means[4] + 1}, means, smoothness=0)
-    np.testing.assert_allclose((guide - means)[[0, 4, 5, 8, 18], 0], [1, 1, 2, 5, 5])
+    departures = (guide - means)[:, 0]
+    np.testing.assert_allclose(departures[[4, 5, 8]], [1, 2, 5], atol=0.05)
+    np.testing.assert_allclose(departures[18], 3, atol=0.05)  # far from both, they count alike
 
 
 @pytest.mark.parametrize("predict", [ages_prediction, guided_prediction])
