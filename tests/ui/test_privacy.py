@@ -1,0 +1,204 @@
+"""What visitors cannot reach, and what is deleted when."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import httpx
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import ValidationError
+from playwright.sync_api import expect
+
+from facecore.bundle import ASSETS
+from facecore.errors import FacecoreError
+from facecore.ui import folders
+from facecore.ui.gallery_store import GRACE_SECONDS
+from facecore.ui.gate import MOST_EVENT_BYTES
+from facecore.ui.limits import KEEP_SECONDS, QUEUE_LENGTH
+from facecore.ui.scenes import Scene
+from tests.ui.visitor import Visitor
+from tests.ui.wire import RefusedError, Wire
+
+PATH = ASSETS / "examples" / "1-woman.jpg"
+PHOTO = PATH.read_bytes()
+
+
+def files_in(folder):
+    return {path for path in folder.rglob("*") if path.is_file() and path.stat().st_size}
+
+
+def with_photo(server, **kind):
+    """Return a visitor, their upload and its preview."""
+    visitor = Wire(server.url, **kind)
+    upload = visitor.upload(PHOTO)
+    assert "Face found" in visitor.add_photo("age", upload)
+    return visitor, upload, visitor.values[visitor.part("age-photo")]
+
+
+def test_a_browsers_files_and_session_are_closed_to_others_who_know_their_names(server):
+    owner, *files = with_photo(server)
+    for stranger in Wire(server.url), Wire(server.url, is_browser=False):
+        for file in files:
+            assert owner.fetch(file).headers["Cache-Control"] == "no-store"
+            assert (owner.fetch(file).status_code, stranger.fetch(file).status_code) == (200, 403)
+            with pytest.raises(RefusedError, match="another visitor"):
+                stranger.add_photo("pose", file)
+            with pytest.raises(RefusedError, match="another visitor"):
+                stranger.call("turn", file, 10)
+        stranger.session = owner.session
+        with pytest.raises(RefusedError, match="another visitor"):
+            stranger.result("age")
+        for route, status in ("queue/data", 403), ("deep_link", 404):
+            assert (
+                stranger.http.get(f"gradio_api/{route}", params={"session_hash": owner.session}).status_code == status
+            )
+
+
+def test_without_cookies_one_photo_is_still_two_visitors_own_files(server):
+    (first, *theirs), (second, *others) = (with_photo(server, is_browser=False) for _ in range(2))
+    with pytest.raises(RefusedError, match="another visitor"):
+        second.add_photo("age", theirs[0])
+    sent = {"fn_index": first.event("on_delete")["id"], "data": [], "session_hash": first.session}
+    first.http.post("gradio_api/run/predict", json=sent).raise_for_status()
+    assert [Path(file["path"]).exists() for file in theirs + others] == [False, False, True, True]
+    with pytest.raises(RefusedError, match="have been deleted"):  # as for a job that was running
+        first.call("turn", first.upload(PHOTO), 10)
+
+
+def test_the_button_clears_disk_memory_and_every_window_of_the_browser(open_page, server):
+    _, *kept = with_photo(server)
+    files, sessions = files_in(server.cache), set(server.app.state_holder.session_data)
+    earlier = Visitor(open_page())
+    earlier.upload(PHOTO)
+    expect(earlier.results).to_have_count(2)
+    page = earlier.page.context.new_page()
+    page.goto(server.url)
+    page.get_by_role("tab", name="Gallery").click()
+    page.locator("#gallery-choosers input[name=photos]").set_input_files(PATH)
+    expect(page.locator(".people bdi")).to_have_count(1)
+    page.set_input_files("#gallery-photo input[type=file]", PATH)
+    expect(page.locator(".rankings h3")).to_have_count(1)
+    sessions = set(server.app.state_holder.session_data) - sessions
+    assert files_in(server.cache) - files and "data:image/jpeg" in held_for(server, sessions)
+
+    page.get_by_role("button", name="Delete my photos").click()
+    for window in page, earlier.page:
+        expect(window.locator("#deleted-notice")).to_contain_text("have been deleted")
+    earlier.sees_no_result()
+    page.get_by_role("tab", name="Gallery").click()
+    expect(page.get_by_role("button", name="Load the demo")).to_be_visible()
+    expect(page.locator(".people bdi, #gallery-photo img")).to_have_count(0)
+    assert files_in(server.cache) == files >= {Path(file["path"]) for file in kept}
+    assert "visit-" not in (held := held_for(server, sessions)) and str(server.cache) not in held
+    assert not any(session in sessions for session, _ in server.scenes._cache)
+    assert not sessions & set(server.app.keeper._galleries._held)
+
+
+def held_for(server, sessions):
+    states = server.app.state_holder.session_data
+    return repr([(states[name].config_values, states[name].state_data) for name in sessions if name in states])
+
+
+def test_a_closed_tab_is_forgotten_soon_and_an_idle_one_later(server):
+    (gone, *_), (idle, *_) = with_photo(server), with_photo(server)
+    scenes = len(server.scenes)
+    with gone.http.stream("GET", f"gradio_api/heartbeat/{gone.session}") as heartbeat:
+        next(heartbeat.iter_lines())
+    assert any(time.sleep(0.05) or len(server.scenes) < scenes for _ in range(600))
+    for seconds, held in (1, [True, True]), (GRACE_SECONDS + 1, [False, True]), (KEEP_SECONDS + 1, [False, False]):
+        server.app.keeper.forget_absent(datetime.now() + timedelta(seconds=seconds))
+        assert [visitor.session in server.app.state_holder for visitor in (gone, idle)] == held
+    assert len(server.scenes) == 0
+
+
+def test_opening_the_page_copies_nobodys_photo(server, monkeypatch):
+    with_photo(server)
+    copied = []
+    monkeypatch.setattr(Scene, "__deepcopy__", lambda scene, _: copied.append(scene), raising=False)
+    Wire(server.url)
+    assert copied == []
+
+
+def test_a_url_is_refused_before_gradio_can_fetch_it(server, hub):
+    """Gradio's own check would spare a loopback address, so it is the wording that shows whose refusal this is."""
+    url, client = f"{hub.url}/photo.jpg", Client(server.url, analytics_enabled=False)
+    with pytest.raises(ValidationError, match="fetches no URL"):
+        client.predict(handle_file(url), 70, api_name="/age")
+    client.close()
+    for route in "file=", "file/":
+        assert "fetches no URL" in httpx.get(f"{server.url}gradio_api/{route}{url}", timeout=60).text
+    assert "/photo.jpg" not in hub.asked
+
+
+def test_an_event_must_be_small_json_with_uploaded_files(server, tmp_path):
+    visitor = Wire(server.url)
+    for content, status in (b"{", 400), (b"[]", 400), (bytes(MOST_EVENT_BYTES + 1), 413):
+        assert visitor.http.post("gradio_api/queue/join", content=content).status_code == status
+    with pytest.raises(RefusedError, match="not uploaded"):
+        visitor.call("age", visitor.upload(PHOTO) | {"path": str(tmp_path / "private.jpg")}, 70)
+
+
+def test_a_full_queue_says_so_and_cannot_be_passed(server, monkeypatch):
+    visitor, release = Wire(server.url), threading.Event()
+    event = visitor.event("on_arrival")
+    monkeypatch.setattr(server.scenes, "forget", lambda _: release.wait())
+    try:
+        replies = [visitor.join(event) for _ in range(QUEUE_LENGTH + 3)]
+        assert replies[QUEUE_LENGTH - 1].is_success and "Queue is full" in replies[-1].text
+        assert visitor.http.post("gradio_api/run/turn", json={"data": []}).status_code == 404
+    finally:
+        release.set()
+    visitor.http.get("gradio_api/queue/data", params={"session_hash": visitor.session})  # until the queue is empty
+
+
+def test_the_folder_is_private_and_is_never_a_link_to_someone_elses(server, tmp_path, monkeypatch):
+    assert server.cache.stat().st_mode & 0o777 == 0o700
+    (tmp_path / folders.ROOT_NAME).symlink_to(tmp_path)
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    with pytest.raises(FacecoreError, match="GRADIO_TEMP_DIR"):
+        folders.use_private_root()
+
+
+def test_a_served_app_asks_for_its_login_tidies_up_and_logs_no_names(tmp_path):
+    root = tmp_path / folders.ROOT_NAME
+    left, recent, foreign = root / "visit-1" / "left.jpg", root / "recent.jpg", tmp_path / "not ours.jpg"
+    left.parent.mkdir(parents=True)
+    for path, age in (left, KEEP_SECONDS + 9), (recent, 0), (foreign, KEEP_SECONDS + 9):
+        path.write_bytes(PHOTO)
+        os.utime(path, (time.time() - age,) * 2)
+    command = [sys.executable, "-uc", "import facecore.cli as c; c.main()", "serve", "--auth", "me:a:b"]
+    settings = os.environ | {"GRADIO_TEMP_DIR": str(tmp_path), "GRADIO_SHARE": "False"}
+    with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as app:
+        try:
+            url = next(line for line in app.stdout if "Running on" in line).split()[-1]
+            assert not left.exists()
+            assert httpx.post(f"{url}/gradio_api/upload", files={"files": PHOTO}, timeout=60).status_code == 401
+            client = Client(url, auth=("me", "a:b"), analytics_enabled=False)
+            assert client.predict("Ada", handle_file(PATH), api_name="/enrol") == {"Ada": 1}
+            assert isinstance(client.submit("Ada", handle_file(__file__), api_name="/enrol").exception(), Exception)
+            client.close()
+            assert len(files_in(root)) == 3
+        finally:
+            app.send_signal(signal.SIGTERM)
+        log = app.stdout.read()
+    assert files_in(tmp_path) == {recent, foreign}
+    assert [word for word in ("Ada", PATH.stem, "test_privacy", "Traceback") if word in log] == []
+
+
+@pytest.mark.parametrize(("flags", "share"), [([], None), (["--share"], True)])
+def test_a_share_link_is_asked_of_gradio_only_on_request(server, monkeypatch, flags, share):
+    from facecore import cli
+    from facecore.ui import app
+
+    asked = {}
+    monkeypatch.setattr(app, "build_app", lambda: server.app)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(server.app, "launch", lambda **settings: asked.update(settings) or (None, "", None))
+    cli.app(["serve", *flags], standalone_mode=False)
+    assert asked["share"] is share
