@@ -61,9 +61,9 @@ class GalleryTab:
                 with gr.Row(elem_id="gallery-actions"):
                     self._compare = gr.Checkbox(label="Compare with and without views", container=False, min_width=260)
                     self._csv = gr.Button("Download results (CSV)", interactive=False, size="md", min_width=200)
-                self._status = gr.HTML(
-                    lambda: note(status_line(best_at_hand())), elem_id="gallery-status", elem_classes="note-slot"
-                )
+                self._status = gr.HTML(elem_id="gallery-status", elem_classes="note-slot")
+        # With no triggers, on page load. A function as the component's value would become a public endpoint.
+        gr.on(None, lambda: note(status_line(best_at_hand())), [], self._status, queue=False, api_visibility="private")
         self._wire()
         self._add_endpoints()
 
