@@ -10,7 +10,7 @@ from facecore.bundle import default_bundle
 from facecore.face.masks import CoarseMasks
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Window
-from facecore.geometry.filters import blur, grown, luminance
+from facecore.geometry.filters import blur, grown, log_levels, luminance
 
 
 @pytest.fixture(scope="module")
@@ -159,7 +159,15 @@ def test_wrinkles_follow_their_control_and_go_with_youth(woman, example_face):
     reliefs = [forehead_relief(reage(woman, 70, wrinkles=strength), woman) for strength in (0, 1, 2)]
     assert 1.3 * reliefs[0] < reliefs[1] < reliefs[2] / 1.3
     old = example_face("older-woman")
-    assert forehead_relief(reage(old, 25), old) < 0.75 * forehead_relief(old.photo, old)
+    young = age_study(old, 25)
+    before, after = (
+        (blur(levels, 1) - blur(levels, 4))[inside(points, regions.CHEEKS, levels)].std()
+        for levels, points in (
+            (log_levels(luminance(old.photo)), old.landmarks),
+            (log_levels(luminance(young.picture)), young.landmarks),
+        )
+    )
+    assert after < 0.75 * before
 
 
 def test_wrinkles_show_on_dark_skin_and_do_not_clip_on_bright(man, woman):

@@ -182,8 +182,10 @@ def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(sta
     visitor, face = start("two-people")
     page = visitor.page
     visitor.press("Timeline")
-    visitor.box("First age").fill("40")
-    visitor.box("Last age").fill("60")
+    for label, age in (("Last age", "60"), ("First age", "40")):
+        visitor.box(label).click()  # waits until the panel has finished opening
+        visitor.box(label).fill(age)
+        expect(page.get_by_label(f"range slider for {label}")).to_have_value(age)
     visitor.press("Make the timeline")
     expect(page.locator("#age-decades figcaption")).to_have_text(["40", "50", "60"])
     life = facecore.timeline(face, 40, 60)

@@ -85,7 +85,12 @@ def test_a_face_turned_too_far_is_explained(page, example_face):
 def test_the_chosen_face_of_a_group_is_sent_aged(open_page, pair):
     page = open_page()
     upload(page, "age", pair)
+    result = page.locator("#age-result img").first
+    expect(result).to_be_visible()
+    first_face = result.get_attribute("src")
     page.locator("#age-face").get_by_label("2").click()
+    expect(result).not_to_have_attribute("src", first_face)  # the two faces are of one age, so their captions agree
+    expect(result).to_be_visible()
     chosen = facecore.find_faces(pair)[1]
     expect(page.locator("#age-caption")).to_contain_text(f"Age {chosen.age:.0f} on the left, 70")
     page.get_by_role("button", name="Send to Pose").click()
