@@ -14,6 +14,7 @@ CRISP = 0.45  # the sharpness of a well-focused photo
 BLUR_WHEN_SOFT = 0.03  # face heights of blur on the creases, per unit of sharpness missing
 FOLD_BLUR = 0.011  # face heights; coarser relief is a fold, finer is a line
 FOLD_SHARE = 0.35  # on the face, where the prediction has its own folds
+NECK_FADE = 0.9, 0.6  # face heights; lower down, the donors' layers hold collars and necklaces
 LINE_GAIN = 1.15
 BRUSH_FEATHER = 0.007  # face heights
 DEEPEST = 0.26  # log brightness
@@ -42,7 +43,8 @@ class Creases:
         ratio = detail_ratio(blended, BANK_FACE_PX)
         folds = blur(ratio, FOLD_BLUR * BANK_FACE_PX)
         ratio = LINE_GAIN * (ratio - folds) + folds * (0.8 + (FOLD_SHARE - 0.8) * predicted_zone(large))
-        ratio = DEEPEST * np.tanh(ratio * crease_zone(large) / DEEPEST)
+        ratio *= crease_zone(large) * ramp(large.places[1], *NECK_FADE)
+        ratio = DEEPEST * np.tanh(ratio / DEEPEST)
         return cls(pasted, blended, _fitted(head, ratio) + OWN_MARKS_GAIN * _own_marks(head))
 
 
