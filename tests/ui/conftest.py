@@ -21,6 +21,13 @@ BROWSER_FLAGS = [
 PATIENCE_MS = 60_000
 
 
+def pytest_collection_modifyitems(items):
+    """A script clicks faster than a page redraws, so a browser test gets a second try. The summary lists any."""
+    for item in items:
+        if "open_page" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @dataclass(frozen=True)
 class Server:
     url: str

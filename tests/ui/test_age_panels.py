@@ -26,6 +26,7 @@ LEFT_CHEEK, RIGHT_CHEEK = [118, 50, 187], [347, 280, 411]  # landmarks to draw t
 class Explorer(Visitor):
     def press(self, name):
         self.page.get_by_role("button", name=name).first.click()
+        self.settle()
 
     def put(self, slot, data):
         file = {"name": "photo.png", "mimeType": "image/png", "buffer": data}
@@ -183,7 +184,6 @@ def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(sta
     page = visitor.page
     visitor.press("Timeline")
     for label, age in (("Last age", "60"), ("First age", "40")):
-        visitor.box(label).click()  # waits until the panel has finished opening
         visitor.box(label).fill(age)
         expect(page.get_by_label(f"range slider for {label}")).to_have_value(age)
     visitor.press("Make the timeline")

@@ -11,6 +11,13 @@ import facecore
 from facecore.photo import load_photo
 from facecore.ui.screen import close_up, fit_screen
 
+UNTIL_STILL = """() => new Promise((done) => {
+    let timer = setTimeout(done, 250);
+    const watcher = new MutationObserver(() => { clearTimeout(timer); timer = setTimeout(done, 250); });
+    watcher.observe(document.body, { childList: true, subtree: true });
+    setTimeout(() => { watcher.disconnect(); done(); }, 2000);
+})"""
+
 
 class Visitor:
     def __init__(self, page):
@@ -24,7 +31,12 @@ class Visitor:
     def upload(self, data, name="photo.png", mime="image/png"):
         self.page.set_input_files("#age-photo input[type=file]", {"name": name, "mimeType": mime, "buffer": data})
 
+    def settle(self):
+        """Gradio mounts a panel's controls as it opens, and what is typed within that instant can be lost."""
+        self.page.evaluate(UNTIL_STILL)
+
     def box(self, label):
+        self.settle()
         return self.page.get_by_label(f"number input for {label}")
 
     def click_photo(self, xy, shape):
