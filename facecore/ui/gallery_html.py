@@ -1,8 +1,6 @@
 """The Gallery tab's markup. Faces go inline, so that no file on the server holds them."""
 
-import base64
 import html
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from facecore.photo import Rgb, load_photo
 from facecore.recognition.entry import Entry
 from facecore.recognition.gallery import Match
 from facecore.ui.scenes import Scene
+from facecore.ui.screen import data_url
 
 THUMBNAIL_PX, GROUP_PX = 128, 900
 THUMBNAIL_TRIM = 0.12  # of a crop's side, at each edge
@@ -114,5 +113,4 @@ def _head(crop: Rgb) -> str:
 def _picture(rgb: Rgb, side_px: int, alt: str) -> str:
     image = Image.fromarray(rgb)
     image.thumbnail((side_px * image.width // min(image.size), side_px))
-    image.save(buffer := io.BytesIO(), "JPEG", quality=85)
-    return f'<img alt="{alt}" src="data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
+    return f'<img alt="{alt}" src="{data_url(np.asarray(image), quality=85)}">'
