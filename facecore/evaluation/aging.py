@@ -12,9 +12,10 @@ from facecore.aging.persistence import Persistence
 from facecore.aging.study import reage, study_with
 from facecore.appearance.model import SHAPE_MODES
 from facecore.bundle import Bundle, default_bundle
-from facecore.evaluation.figure import Bench, Figure
 from facecore.evaluation.finder import central_face
 from facecore.evaluation.patterns import fgnet_codes
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure
 from facecore.evaluation.sheets import life_row, save_sheet
 from facecore.face.face import SEXES, Face
 from facecore.photo import load_photo

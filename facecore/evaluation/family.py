@@ -8,7 +8,8 @@ import numpy as np
 from tqdm import tqdm
 
 from facecore.aging.study import age_study
-from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure
 from facecore.face.face import Face
 from facecore.face.finder import find_faces
 from facecore.geometry.align import Window

@@ -9,7 +9,8 @@ from PIL import Image
 from tqdm import tqdm
 
 from facecore.bundle import default_bundle
-from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure
 from facecore.face.face import Face
 from facecore.face.finder import find_faces
 from facecore.face.masks import CoarseMasks

@@ -8,7 +8,8 @@ from facecore.aging.groups import group_means, group_of
 from facecore.aging.patterns import MEAN_SMOOTHNESS, PatternModel, pattern_of
 from facecore.appearance.model import AppearanceModel
 from facecore.bundle import default_bundle
-from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure
 from facecore.face.face import SEXES
 from facecore.geometry.mesh import Mesh
 from facecore.training.aging import Measured

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from facecore.bundle import default_bundle
-from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure
 from facecore.evaluation.sheets import save_sheet
 from facecore.face.angles import mesh_yaw
 from facecore.face.face import Face

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.protocol import Bench
 from facecore.evaluation.recognition_plot import Curves, plot_figure_4
 from facecore.evaluation.recognition_scores import Scores, enrolled, face_of
+from facecore.evaluation.results import Figure
 from facecore.recognition import download
 from facecore.recognition.gallery import Gallery
 from facecore.recognition.options import HELPED_BY_VIEWS, METHODS, OFFLINE_METHOD

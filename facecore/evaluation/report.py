@@ -1,12 +1,13 @@
-"""`facecore evaluate`: run the protocols and print each figure beside its goal."""
+"""`facecore evaluate`: run the protocols, print each figure beside its goal, and keep them in the results file."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
 from facecore.evaluation import aging, family, finder, patterns, pose, recognition, showcase, speed, table2
-from facecore.evaluation.figure import Bench, Figure
 from facecore.evaluation.judges import Judges
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure, record
 
 PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
     "finder": [finder.fgnet, finder.london, finder.helen, finder.scenes, finder.sex],
@@ -23,12 +24,15 @@ PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
 }
 
 
-def evaluate(data: Path, models: Path, work: Path, only: list[str], sheets: Path | None) -> None:
+def evaluate(data: Path, models: Path, work: Path, only: list[str], sheets: Path | None, results: Path) -> None:
     if unknown := set(only) - set(PROTOCOLS):
         raise FacecoreError(f"There is no protocol {', '.join(sorted(unknown))}. They are {', '.join(PROTOCOLS)}.")
     bench = Bench(data, work, Judges(models), sheets)
     for name in only or PROTOCOLS:
         print(f"== {name}", flush=True)
+        figures = []
         for protocol in PROTOCOLS[name]:
             for figure in protocol(bench):
                 print(figure, flush=True)
+                figures.append(figure)
+        record(results, name, f"facecore evaluate DATA --models M --work W --only {name}", figures)

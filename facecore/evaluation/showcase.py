@@ -7,7 +7,8 @@ import numpy as np
 
 from facecore.bundle import ASSETS
 from facecore.captions import captioned
-from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure
 from facecore.evaluation.sheets import life_row, save_sheet
 from facecore.face.face import Face
 from facecore.face.finder import find_faces

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from facecore.aging.study import reage
-from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure
 from facecore.face.finder import find_faces
 from facecore.photo import load_photo
 from facecore.training import datasets

@@ -15,7 +15,8 @@ from facecore.aging.persistence import Persistence
 from facecore.aging.trend import age_basis
 from facecore.appearance.model import SHAPE_MODES, Subspace, frontal_shape
 from facecore.bundle import default_bundle
-from facecore.evaluation.figure import Bench, Figure
+from facecore.evaluation.protocol import Bench
+from facecore.evaluation.results import Figure
 from facecore.geometry.align import Frame
 from facecore.geometry.mesh import Mesh
 from facecore.training import datasets
