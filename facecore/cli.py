@@ -21,6 +21,7 @@ from facecore.aging.options import (
     WRINKLE_RANGE,
 )
 from facecore.batch import Outcome, edit_files
+from facecore.bench.options import PARTS, REPEATS, REPEATS_RANGE
 from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.photo import Rgb
@@ -72,6 +73,8 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace results th
 Data = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of data sets.")]
 Models = Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder of teacher and judge models.")]
 Work = Annotated[Path, typer.Option(file_okay=False, help="A folder for labels and checkpoints, kept between runs.")]
+Results = Annotated[Path, typer.Option(dir_okay=False, help="The file that keeps the figures, for the Evaluation tab.")]
+RESULTS = Path("results.json")
 
 
 @app.command()
@@ -218,11 +221,30 @@ def evaluate(
     work: Work,
     only: Annotated[list[str] | None, typer.Option(help="Run only this protocol; may be repeated.")] = None,
     sheets: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for contact sheets.")] = None,
+    results: Results = RESULTS,
 ) -> None:
     """Print the published figures, measured on held-out data."""
     from facecore.evaluation import report
 
-    report.evaluate(data, models, work, only or [], sheets)
+    report.evaluate(data, models, work, only or [], sheets, results)
+
+
+@app.command()
+def bench(
+    photos: Annotated[
+        list[str] | None, typer.Argument(metavar="[PHOTO...]", help="Portraits.", show_default="the examples")
+    ] = None,
+    only: Annotated[list[str] | None, typer.Option(help=f"One of {', '.join(PARTS)}; may be repeated.")] = None,
+    repeats: Annotated[int, _ranged(REPEATS_RANGE, "Photos behind a median; slow work takes a quarter.")] = REPEATS,
+    mediapipe: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, metavar="PYTHON", help="A Python that has MediaPipe.")
+    ] = None,
+    results: Results = RESULTS,
+) -> None:
+    """Time every feature through the library, the command line, the API and the browser."""
+    from facecore.bench import report
+
+    report.bench(photos or [], only or [], repeats, mediapipe, results)
 
 
 def _report(outcomes: list[Outcome]) -> None:

@@ -1,0 +1,124 @@
+"""The page in headless Chromium: from a visitor's act to the new picture, decoded and in a frame."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Browser, Page, Playwright, sync_playwright
+
+from facecore.bench import goals
+from facecore.bench.inputs import PHONE, USUAL, Inputs
+from facecore.bench.measure import NotTimed, PeakMemory, Stopwatch
+from facecore.bench.processes import Server, own_server
+from facecore.evaluation.results import Figure
+
+BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+OFFLINE_FLAGS = ["--disable-background-networking", "--disable-component-update"]
+CHART = "In the browser"
+PATIENCE_MS, POLL_MS = 120_000, 100  # polling faster would take time from the server
+DRAG_STEPS, DRAG_STEP_MS = 10, 30
+# Shares of a slider's track. A click lands at the first; a drag goes on from there to the second.
+MOVES = {"age": ((0.6, 0.9), (0.7, 0.5)), "pose": ((0.3, 0.6), (0.85, 0.4))}
+SLIDERS = {"age": "Target age", "pose": "Yaw"}
+
+
+def chromium_path(playwright: Playwright) -> str | None:
+    names = (os.environ.get("FACECORE_TEST_BROWSER", ""), *BROWSER_NAMES, playwright.chromium.executable_path)
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def browser(inputs: Inputs) -> Iterator[Figure | NotTimed]:
+    with sync_playwright() as playwright:
+        if (path := chromium_path(playwright)) is None:
+            yield NotTimed("There is no Chromium. Put one on PATH, or run `playwright install chromium`.")
+            return
+        with closing(playwright.chromium.launch(executable_path=path, args=OFFLINE_FLAGS)) as chromium:
+            watch = Stopwatch(chart=CHART, most=goals.START_TO_PAGE)
+            for _ in range(inputs.few):
+                # The watch closes first, so that stopping the server is not timed.
+                with closing(_blank_page(chromium)) as page, ExitStack() as stack, watch("App start to page"):
+                    _open(page, stack.enter_context(own_server()))
+            yield from watch.figures()
+            with own_server() as server, PeakMemory(server.process.pid) as peak:
+                for name in ("age", "pose", "gallery"):
+                    with closing(_blank_page(chromium)) as page:
+                        _open(page, server)
+                        yield from _visit(Tab(page, server, name), inputs)
+            yield peak.figure(f"the app, through these visits with {PHONE.name}")
+
+
+def _blank_page(chromium: Browser) -> Page:
+    page = chromium.new_page(viewport={"width": 1366, "height": 768})
+    page.set_default_timeout(PATIENCE_MS)
+    page.add_init_script(path=Path(__file__).with_suffix(".js"))
+    return page
+
+
+def _open(page: Page, server: Server) -> None:
+    page.goto(server.url)
+    page.wait_for_function("document.querySelector('#age-examples img')?.naturalWidth", polling=POLL_MS / 4)
+
+
+@dataclass(frozen=True)
+class Tab:
+    """Each act returns the milliseconds until the last picture that it caused."""
+
+    page: Page
+    server: Server
+    name: str
+
+    def upload(self, path: Path) -> float:
+        slot = self.page.locator(f"#{self.name}-photo")
+        if (clear := slot.get_by_role("button", name="Remove Image")).count():
+            clear.click()
+        self._rest()
+        slot.locator("input[type=file]").set_input_files(path)
+        return self._wait()
+
+    def slide(self, *shares: float) -> float:
+        """Press the slider at the first share of its track, and release it at the last."""
+        slider = self.page.get_by_label(f"range slider for {SLIDERS[self.name]}", exact=True)
+        slider.scroll_into_view_if_needed()
+        left, y, width = slider.evaluate("s => (b => [b.x, b.y + b.height / 2, b.width])(s.getBoundingClientRect())")
+        self.page.mouse.move(left + shares[0] * width, y)
+        self.page.mouse.down()
+        for share in np.linspace(*shares, DRAG_STEPS) if len(shares) > 1 else ():
+            self.page.wait_for_timeout(DRAG_STEP_MS)
+            self.page.mouse.move(left + share * width, y)
+        self.page.mouse.up()
+        value = slider.input_value()
+        words = f"{value} on the right" if self.name == "age" else f"Yaw {value}°"
+        shown = f"words => document.querySelector('#{self.name}-caption').textContent.includes(words)"
+        self.page.wait_for_function(shown, arg=words, polling=POLL_MS)
+        return self._wait()
+
+    def _wait(self) -> float:
+        waited = f"bench.drawn['{self.name}-result'] - bench.acted"
+        loaded = f"[...document.querySelectorAll('#{self.name}-result img')].every((image) => image.complete)"
+        self.page.wait_for_function(f"{waited} > 0 && {loaded}", polling=POLL_MS)
+        self._rest()  # a picture that is still on its way is the one that counts
+        return self.page.evaluate(waited)
+
+    def _rest(self) -> None:
+        self.server.wait_until_quiet()
+
+
+def _visit(tab: Tab, inputs: Inputs) -> Iterator[Figure]:
+    title = tab.name.title()
+    tab.page.get_by_role("tab", name=title).click()
+    if tab.name == "gallery":
+        tab.page.get_by_role("button", name="Load the demo").click()
+        tab.page.locator(".rankings").wait_for()
+    for shot in (USUAL, PHONE) if tab.name == "age" else (PHONE,):
+        watch = Stopwatch(shot.name, chart=CHART)
+        goal = goals.SLIDER if shot == PHONE and tab.name == "age" else None
+        for path in watch.rounds(inputs.photos(shot, inputs.few)):
+            watch.add(f"{title} tab: upload to result", tab.upload(path))
+            for start, end in MOVES.get(tab.name, ()):
+                watch.add(f"{title} tab: slider clicked to new picture", tab.slide(start), most=goal)
+                watch.add(f"{title} tab: slider dragged and released to last picture", tab.slide(start, end), most=goal)
+        yield from watch.figures()

@@ -1,0 +1,62 @@
+"""Each recogniser's gallery through the library, from 10 to 10,000 people."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from facecore.bench.inputs import Inputs, Shot
+from facecore.bench.measure import NotTimed, Stopwatch, in_fresh_process
+from facecore.evaluation.results import Figure
+from facecore.face.face import Face
+from facecore.face.finder import require_faces
+from facecore.recognition.download import sface_at_hand
+from facecore.recognition.gallery import Gallery
+from facecore.recognition.options import METHODS
+
+PEOPLE = (10, 1000, 10_000)
+PORTRAIT = Shot.square(640)
+
+
+def galleries(inputs: Inputs) -> Iterator[Figure | NotTimed]:
+    for method in METHODS:
+        if method == "sface" and not sface_at_hand():
+            yield NotTimed("SFace is not on this computer. Set FACECORE_SFACE, or let `facecore serve` download it.")
+            continue
+        enrolled, probes = (inputs.photos(PORTRAIT, inputs.few) for _ in range(2))
+        case = f"{method}, {PEOPLE[-1]:,} people"
+        yield from in_fresh_process(case, _one_method, method, enrolled, probes, inputs.new_folder())
+
+
+def crowd(faces: list[Face], people: int, method: str | None = None) -> Gallery:
+    """Return a gallery of a few faces under many names. Search is exhaustive, so it costs what strangers would."""
+    gallery, few = Gallery(method), Gallery(method)
+    for index, face in enumerate(faces[:people]):
+        few.enrol(f"Person {index}", face)
+    while True:
+        gallery.merge(few)
+        if len(gallery) == people:
+            return gallery
+        for number, name in enumerate(few.people, len(gallery)):
+            if number < people:
+                few.rename(name, f"Person {number}")
+            else:
+                few.remove(name)
+
+
+def _one_method(method: str, enrolled: list[Path], probes: list[Path], out: Path) -> list[Figure]:
+    faces, figures, file = [require_faces(path)[0] for path in enrolled], [], out / "crowd.gallery"
+    for people in PEOPLE:
+        watch = Stopwatch(f"{people:,} people", x=people, x_unit="People", series=method)
+        made = crowd(faces, people, method)
+        with watch(f"Save, {method}"):
+            made.save(file)
+        with watch(f"Load, {method}"):  # from here on, each person has templates of their own in memory
+            gallery = Gallery.load(file, most_people=people + 1)
+        for probe in watch.rounds(require_faces(path)[0] for path in probes):
+            with watch(f"Identify, {method}", chart="Time to identify against people"):
+                gallery.identify(probe)
+            with watch(f"Enrol, {method}"):
+                gallery.enrol("Newcomer", probe)
+            gallery.remove("Newcomer")
+        figures += watch.figures()
+    file.unlink()  # it may be most of a gigabyte
+    return figures

@@ -1,0 +1,9 @@
+"""What the project aims at, warm, on two cores. Times are in milliseconds and memory in megabytes."""
+
+NEW_PHOTO, ANOTHER_AGE, FIND, TURN = 130, 50, 16, 30
+SLIDER, FILE_TO_FILE = 300, 800
+IMPORT, AGE_COMMAND, START_TO_PAGE = 400, 1500, 6000
+IDLE_MEMORY, PEAK_MEMORY = 500, 1500
+TENFOLD_PIXELS = 10  # times the time
+NEW_PHOTO_SPEED_UP, ANOTHER_AGE_SPEED_UP = 15, 40  # over the convolution baseline
+MEDIAPIPE_TIMES = 2
