@@ -1,12 +1,15 @@
 """How old our results look, and how like the person they stay. Each starts from the true age and sex."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from facecore.aging.options import Options
+from facecore.aging.compare import METHOD_TITLES
+from facecore.aging.options import METHODS, Options
 from facecore.aging.patterns import PatternModel
 from facecore.aging.persistence import Persistence
 from facecore.aging.study import reage, study_with
@@ -22,12 +25,17 @@ from facecore.photo import load_photo
 from facecore.training import datasets
 from facecore.training.datasets import Record
 
+Starts = list[tuple[Record, float]]  # photos, and the ages they start from
 Goal = tuple[float | None, float | None, float]  # least and most judged age, least similarity
 LONDON_GOALS: dict[int, Goal] = {70: (57, 66, 0.72), 50: (42, 50, 0.82), 10: (None, 15, 0.72)}
 OFFICIALS_GOALS: dict[int, Goal] = {30: (None, 38, 0.72)}
 ADULT_AGES = 25, 45  # a child's photo is set against the person's real one nearest to 35, within these
 PER_GROUP = 60
 SHEET_FACES = 30
+SWEPT_AGES = range(10, 81, 10)
+# Judged age, similarity and faces. These are not run: they are the same judges' readings of published pictures,
+# the oldest frames of the open FRAN's sweeps (timroelofs123/face_reaging) and HRFAE's examples at 65 (Yao et al.).
+ON_OTHER_FACES = {"FRAN": (61, 0.64, 3), "HRFAE": (56, 0.78, 10)}
 
 
 def true_face(data: Path, record: Record, age: float | None = None) -> Face | None:
@@ -35,30 +43,50 @@ def true_face(data: Path, record: Record, age: float | None = None) -> Face | No
     return face and face.replace(age=record.age if age is None else age, sex=record.sex)
 
 
-def _against_goals(
-    bench: Bench, name: str, starts: list[tuple[Record, float]], goals: dict[int, Goal]
-) -> Iterator[Figure]:
-    """A face that is not found keeps its age and resembles nobody."""
-    results, tiles = np.zeros((len(starts), len(goals), 2)), []
+def _median_verdicts(bench: Bench, name: str, starts: Starts, jobs: list[tuple[str, int]]) -> np.ndarray:
+    """Return judged age and similarity for each method and target. A face not found keeps its age, and is nobody."""
+    results = np.zeros((len(starts), len(jobs), 2))
     for index, (record, age) in enumerate(tqdm(starts, name, leave=False, disable=None)):
         results[index, :, 0] = age
         if face := true_face(bench.data, record, age):
             before = bench.judges.judge(face.photo).identity
-            verdicts = [bench.judges.judge(reage(face, target)) for target in goals]
+            verdicts = [bench.judges.judge(reage(face, target, method=method)) for method, target in jobs]
             results[index] = [(np.nan_to_num(verdict.age, nan=age), verdict.identity @ before) for verdict in verdicts]
-            tiles += life_row(face, sorted(goals)) if bench.sheets and index < SHEET_FACES else []
-    for (target, (least, most, alike)), (judged, similarity) in zip(
-        goals.items(), np.median(results, axis=0), strict=True
-    ):
+    return np.median(results, axis=0)
+
+
+def _against_goals(bench: Bench, name: str, starts: Starts, goals: dict[int, Goal]) -> Iterator[Figure]:
+    medians = _median_verdicts(bench, name, starts, [("full", target) for target in goals])
+    for (target, (least, most, alike)), (judged, similarity) in zip(goals.items(), medians, strict=True):
         yield Figure(f"{name} to {target}: median judged age", judged, len(starts), least, most)
         yield Figure(f"{name} to {target}: median similarity to the input", similarity, len(starts), alike)
     if bench.sheets:
+        faces = filter(None, (true_face(bench.data, *start) for start in starts[:SHEET_FACES]))
+        tiles = [tile for face in faces for tile in life_row(face, sorted(goals))]
         save_sheet(tiles, 8, bench.sheets / f"{name.split()[0].lower()}.jpg")
 
 
+def _london_starts(bench: Bench) -> Starts:
+    return [(record, record.age) for record in datasets.london(bench.data, "test", "neutral_front") if record.ages]
+
+
 def london(bench: Bench) -> Iterator[Figure]:
-    starts = [(record, record.age) for record in datasets.london(bench.data, "test", "neutral_front") if record.ages]
-    return _against_goals(bench, "London", starts, LONDON_GOALS)
+    return _against_goals(bench, "London", _london_starts(bench), LONDON_GOALS)
+
+
+def sweep(bench: Bench) -> Iterator[Figure]:
+    """What each judged year costs in likeness, for each method."""
+    starts, jobs = _london_starts(bench), list(product(METHODS, SWEPT_AGES))
+    point = partial(
+        Figure, count=len(starts), unit="SFace similarity", chart="Age against identity", x_unit="Judged age"
+    )
+    for (method, target), (age, alike) in zip(jobs, _median_verdicts(bench, "London", starts, jobs), strict=True):
+        title = METHOD_TITLES[method]
+        yield point(f"London to {target}, {title}: judged {age:.1f}", alike, x=age, series=title)
+    age = np.nanmedian([bench.judges.judge(load_photo(bench.data / record.file)).age for record, _ in starts])
+    yield point(f"London unchanged: judged {age:.1f}", 1, x=age, series="Unchanged photo", baseline=True)
+    for system, (age, alike, count) in ON_OTHER_FACES.items():
+        yield point("", alike, count=count, x=age, series=f"{system}, on other faces")
 
 
 def officials(bench: Bench) -> Iterator[Figure]:

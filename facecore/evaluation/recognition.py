@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from facecore.evaluation.protocol import Bench
-from facecore.evaluation.recognition_plot import Curves, plot_figure_4
+from facecore.evaluation.recognition_curves import Curves, chart_points
 from facecore.evaluation.recognition_scores import Scores, enrolled, face_of
 from facecore.evaluation.results import Figure
 from facecore.recognition import download
@@ -68,22 +68,21 @@ def _london(bench: Bench, method: str, views: bool) -> tuple[Scores, np.ndarray]
     return Scores.of(bench.data, gallery, list(probes)), np.array(list(probes.values()))
 
 
-def _figure_4(bench: Bench, name: str, curves: Curves, yaws: np.ndarray, goals: dict) -> Iterator[Figure]:
+def _figure_4(name: str, curves: Curves, yaws: np.ndarray, goals: dict) -> Iterator[Figure]:
     for (method, views), ranks in curves.items():
         for angle in np.unique(np.abs(yaws)):
             for rank in RANKS:
                 title = f"{name}, {_label(method, views)}, ±{angle:g}°: rank {rank}" if rank == 1 else f"  rank {rank}"
                 goal = goals.get((method, views, angle)) if rank == 1 else None
                 yield _percent(title, ranks[np.abs(yaws) == angle] <= rank, goal)
-    if bench.sheets:
-        plot_figure_4(name, curves, yaws, bench.sheets / f"recognition-{name.lower()}.png")
 
 
 def london(bench: Bench) -> Iterator[Figure]:
     """All 102 neutral frontals are enrolled, and the even numbers probe. At 0° the probe smiles."""
     curves = {(method, views): _london(bench, method, views)[0].ranks for method in METHODS for views in (False, True)}
     yaws = _london(bench, "mrh", True)[1]
-    yield from _figure_4(bench, "London", curves, yaws, RANK_1_GOALS)
+    yield from _figure_4("London", curves, yaws, RANK_1_GOALS)
+    yield from chart_points("London", curves, yaws, len(_london_people(bench)))
     gains = (curves["mrh", True] == 1).astype(int) - (curves["mrh", False] == 1)
     yield _percent("London, mrh, ±45°: rank 1 gained by views", gains[np.abs(yaws) == 45], 40)
 
@@ -103,7 +102,9 @@ def pointing(bench: Bench) -> Iterator[Figure]:
         for method in METHODS
         for views in (False, True)
     }
-    yield from _figure_4(bench, "Pointing04", curves, np.array([r.yaw for _, probes in rounds for r in probes]), {})
+    yaws = np.array([r.yaw for _, probes in rounds for r in probes])
+    yield from _figure_4("Pointing04", curves, yaws, {})
+    yield from chart_points("Pointing'04", curves, yaws, len(rounds[0][0]))
 
 
 def _series(record: Record) -> str:

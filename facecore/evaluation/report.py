@@ -7,13 +7,14 @@ from facecore.errors import FacecoreError
 from facecore.evaluation import aging, family, finder, patterns, pose, recognition, showcase, speed, table2
 from facecore.evaluation.judges import Judges
 from facecore.evaluation.protocol import Bench
-from facecore.evaluation.results import Figure, record
+from facecore.evaluation.results import Figure, read, record
 
 PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
     "finder": [finder.fgnet, finder.london, finder.helen, finder.scenes, finder.sex],
     "masks": [finder.masks],
     "patterns": [patterns.patterns],
     "aging": [aging.london, aging.officials, aging.children, aging.groups],
+    "sweep": [aging.sweep],
     "pose": [pose.landmarks, pose.fitter, pose.angles, pose.identity, pose.speed],
     "parents": [family.parents],
     "table2": [table2.table2, table2.more_photos],
@@ -27,12 +28,15 @@ PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
 def evaluate(data: Path, models: Path, work: Path, only: list[str], sheets: Path | None, results: Path) -> None:
     if unknown := set(only) - set(PROTOCOLS):
         raise FacecoreError(f"There is no protocol {', '.join(sorted(unknown))}. They are {', '.join(PROTOCOLS)}.")
+    if results.exists():
+        read(results)  # a file that cannot be added to is refused now, not after the first protocol
     bench = Bench(data, work, Judges(models), sheets)
     for name in only or PROTOCOLS:
         print(f"== {name}", flush=True)
         figures = []
         for protocol in PROTOCOLS[name]:
             for figure in protocol(bench):
-                print(figure, flush=True)
                 figures.append(figure)
+                if figure.name:
+                    print(figure, flush=True)
         record(results, name, f"facecore evaluate DATA --models M --work W --only {name}", figures)

@@ -1,7 +1,7 @@
 """The results file: every measured figure, with the command, machine and bundle behind it.
 
-`facecore evaluate` and `facecore bench` write it a section at a time, and the Evaluation tab shows it. Every figure is
-listed in the tab's table. The figures of a section that share a `chart` title are also drawn together:
+`facecore evaluate` and `facecore bench` write it a section at a time, and the Evaluation tab shows it. Every figure
+that has a name is listed in the tab's table. The figures that share a `chart` title are drawn together:
 
 - Times against their goals and peers: a text `x` names the work and makes a bar, `series` says who did it, and `most`
   marks the goal. `Figure("Turn, 512 px", 21, 20, most=30, unit="ms", chart="Library", series="facecore", x="Turn")`.
@@ -42,6 +42,8 @@ class Figure:
     series: str = ""
     x: float | str | None = None
     x_unit: str = ""
+    variant: str = ""  # of a series: the same colour, in another kind of line
+    baseline: bool = False  # drawn in grey
 
     @property
     def goal(self) -> str:

@@ -4,6 +4,7 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,9 @@ REGIONS = {
 PAPER_RATIOS = {"5-30": 3.42 / 4.51, "10-40": 3.44 / 4.33, "20-50": 3.67 / 3.48}  # guided over AGES, all points
 AGES_RIDGES = (1, 3, 10, 30, 100)  # the baseline gets whichever suits it best on the people trained on
 ADULT_AGE, YEARS_AHEAD = 25, 10
+TITLES = {"shipped": "Shipped", "guided": "Guided", "AGES": "AGES", "no change": "No change", "mean face": "Mean face"}
+BASELINES = ("no change", "mean face")
+ERROR_CHART, RATIO_CHART = "Table 2: point error", "Table 2: guided over AGES"
 
 
 @dataclass(frozen=True)
@@ -141,7 +145,13 @@ def table2(bench: Bench) -> Iterator[Figure]:
         )
     overall = {key: float(np.mean([score["all"] for score in scored])) for key, scored in rows.items()}
     for gap, ratio in PAPER_RATIOS.items():
-        count = len(rows[gap, "AGES"])
+        count, ages = len(rows[gap, "AGES"]), f"From {gap.replace('-', ' to ')} years"
+        bar = partial(Figure, "", count=count, unit="% of the distance between the pupils", chart=ERROR_CHART, x=ages)
+        for method, title in TITLES.items():
+            yield bar(overall[gap, method], series=title, baseline=method in BASELINES)
+        bar = partial(bar, unit="Ratio of point errors", chart=RATIO_CHART)
+        yield bar(overall[gap, "guided"] / overall[gap, "AGES"], series="Measured here")
+        yield bar(ratio, count=0, series="Tsai et al., 2013", baseline=True)
         yield Figure(
             f"{gap}: guided over AGES (the paper has {ratio:.2f})", overall[gap, "guided"] / overall[gap, "AGES"], count
         )

@@ -13,6 +13,7 @@ from facecore.errors import FacecoreError
 from facecore.photo import MAX_BYTES
 from facecore.recognition.download import fetch_in_background
 from facecore.ui.age_tab import AgeTab
+from facecore.ui.evaluation_tab import EvaluationTab
 from facecore.ui.folders import use_private_root
 from facecore.ui.gallery_tab import GalleryTab
 from facecore.ui.heap import share_one_pool
@@ -22,7 +23,7 @@ from facecore.ui.pose_tab import PoseTab
 from facecore.ui.scenes import Scenes
 
 STATIC = Path(__file__).parent / "static"
-TABS: dict[str, Any] = {"Age": AgeTab, "Pose": PoseTab, "Gallery": GalleryTab}
+TABS: dict[str, Any] = {"Age": AgeTab, "Pose": PoseTab, "Gallery": GalleryTab, "Evaluation": EvaluationTab}
 
 HEADER = "<h1>facecore</h1><p>See a face at any age from 2 to 90, and from the side.</p>"
 FOOTER = (
