@@ -18,7 +18,8 @@ from facecore.pose.exports import Job
 from facecore.pose.options import PRODUCTS
 from facecore.pose.refit import fitted
 
-FIRST_AGE, OTHER_AGES, FIRST_YAW, OTHER_YAWS = 70, (60, 80, 50), 30, (-20, 45, 10)
+FIRST_AGE, OTHER_AGES = 70.5, (60.5, 80.5, 50.5)  # estimates are whole years, and a face's own age would take no work
+FIRST_YAW, OTHER_YAWS = 30, (-20, 45, 10)
 CHILD_AGE, PARENT_AGE, GROUP_YEARS = 10, 50, 30
 GROUP_SIZES = (1, 5, 20)
 FIND, NEW_PHOTO, ANOTHER_AGE = "Find one face, 640 px", "Find and age a new photo, 1024 px", "Another age, 1024 px"
