@@ -16,6 +16,7 @@ MODEL_CARD = "docs/model-card.md"
 SPACE_FILES = (
     *("README.md", "LICENSE", "app.py", "requirements.txt", "docs/*.md", "facecore/**/*.py"),
     *("facecore/ui/static/*.*", "assets/examples/*.jpg", "assets/demo/*/*.jpg", "docs/*.jpg", "docs/*.png"),
+    "assets/results.json",
 )
 
 

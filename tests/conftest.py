@@ -16,6 +16,20 @@ HUB_CACHE = tempfile.TemporaryDirectory()
 os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=HUB_CACHE.name, FACECORE_SFACE="")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="Also send every kind of file by every way in.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "thorough: takes minutes, so runs only with --thorough")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--thorough"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+
+
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     """A stand-in to which the real client is pointed, with an empty cache and a made-up token."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from starlette.concurrency import run_in_threadpool
 
 from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
@@ -20,7 +21,9 @@ from facecore.ui.heap import share_one_pool
 from facecore.ui.keeper import Keeper
 from facecore.ui.limits import MOST_SESSIONS, QUEUE_LENGTH
 from facecore.ui.pose_tab import PoseTab
+from facecore.ui.room import Need, Room
 from facecore.ui.scenes import Scenes
+from facecore.ui.warm import warm_in_background
 
 STATIC = Path(__file__).parent / "static"
 TABS: dict[str, Any] = {"Age": AgeTab, "Pose": PoseTab, "Gallery": GalleryTab, "Evaluation": EvaluationTab}
@@ -34,6 +37,18 @@ FOOTER = (
 
 class App(gr.Blocks):
     keeper: Keeper
+    room: Room
+
+    async def process_api(self, *args: Any, **event: Any) -> dict[str, Any]:
+        """Run an event once there is memory for it."""
+        state, sent = event["state"], event["event_data"]
+        held = [state[part._id] for part in event["block_fn"].inputs if part.stateful]
+        try:
+            async with self.room.reserved(await run_in_threadpool(Need.of, [event["inputs"], held], sent._data)):
+                return await super().process_api(*args, **event)
+        finally:
+            # For its deep links, Gradio would keep a copy of the whole page for each session, pictures included.
+            state.config_values.clear()
 
 
 def build_app(scenes: Scenes | None = None) -> App:
@@ -42,7 +57,8 @@ def build_app(scenes: Scenes | None = None) -> App:
     share_one_pool()
     scenes = Scenes() if scenes is None else scenes
 
-    # Even with monitoring off, Gradio would tabulate its last 10,000 events with pandas after every one.
+    # Even with monitoring off, Gradio would keep its last 10,000 events, and tabulate them after every one.
+    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "1")
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
 
     with App(title="facecore", analytics_enabled=False) as app:
@@ -54,6 +70,7 @@ def build_app(scenes: Scenes | None = None) -> App:
                     built[title] = tab(scenes)
         built["Age"].send_to(built["Pose"].picker, tabs, "Pose")
         app.keeper = Keeper(app, scenes, built["Gallery"].galleries)
+        app.room = Room(scenes)
         gr.HTML(FOOTER, elem_id="small-print")
     app.queue(max_size=QUEUE_LENGTH, api_open=False)  # an open API is a way round the queue's limits
     return app
@@ -81,7 +98,7 @@ def launch_app(
             auth=auth,
             app_kwargs=app.keeper.server_settings,
             state_session_capacity=MOST_SESSIONS,
-            prevent_thread_lock=not block,
+            prevent_thread_lock=True,
             theme=_theme(),
             css_paths=sorted(STATIC.glob("*.css"), reverse=True),
             head="".join(f"<script>{script}</script>" for script in scripts),
@@ -92,6 +109,10 @@ def launch_app(
             enable_monitoring=False,
             ssr_mode=False,
         )
+        app.share = False  # the link stays open; but the page that Gradio serves for one gets its scripts from Amazon
+        if block:
+            warm_in_background()
+            app.block_thread()
     except OSError as error:
         raise FacecoreError(f"Cannot start the app; try another --port or --host. {error}") from error
     finally:

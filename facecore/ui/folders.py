@@ -1,19 +1,18 @@
 """Where visitors' files lie: in folders whose names cannot be guessed, under one that only this account can read."""
 
-import contextlib
 import hashlib
 import os
 import re
 import secrets
 import shutil
 import tempfile
-import time
 from pathlib import Path
 
 import gradio as gr
 from gradio.context import LocalContext
-from gradio.utils import get_upload_folder
+from gradio.utils import get_upload_folder, is_in_or_equal
 
+from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 
 FOLDER_NAME = re.compile(r"visit-[0-9a-f]{32}")
@@ -35,6 +34,11 @@ def use_private_root() -> None:
     except OSError as error:
         raise FacecoreError(advice) from error
     os.environ["GRADIO_TEMP_DIR"] = str(root)
+
+
+def is_offered(path: str | Path) -> bool:
+    """Say whether an event may name this file: an upload, a result or an example."""
+    return any(is_in_or_equal(path, folder) for folder in (get_upload_folder(), ASSETS))
 
 
 def new_folder() -> Path:
@@ -59,13 +63,3 @@ def delete_folder(folder: Path) -> None:
     """Leave an empty file in the folder's place, so that a job that is still running cannot fill it again."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.touch()
-
-
-def sweep(root: Path, keep_seconds: float) -> None:
-    """Delete old files and old empty folders. Going by age alone takes in those that a killed server left."""
-    oldest = time.time() - keep_seconds
-    for parent, folders, files in os.walk(root, topdown=False):
-        for path in (Path(parent, name) for name in (*files, *folders)):
-            with contextlib.suppress(OSError):  # gone meanwhile, or not yet empty
-                if path.lstat().st_mtime < oldest:
-                    path.unlink() if path.name in files else path.rmdir()

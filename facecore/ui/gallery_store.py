@@ -6,11 +6,9 @@ from collections.abc import Callable
 
 from facecore.errors import FacecoreError
 from facecore.recognition.gallery import Gallery
-from facecore.ui.limits import KEEP_SECONDS, SWEEP_SECONDS
+from facecore.ui.limits import GALLERY_BYTES, GRACE_SECONDS, KEEP_SECONDS
 
 PAGE_LIMITS = {"most_people": 500, "most_photos": 1000}
-GALLERY_BYTES = 300 * 2**20  # of all visitors together
-GRACE_SECONDS = 5 * 60  # a phone that switches to its camera, or a dropped connection, looks like a closed tab
 
 
 class Galleries:
@@ -18,7 +16,6 @@ class Galleries:
         self._capacity, self._clock = capacity_bytes, clock
         self._held: dict[str, tuple[Gallery, float]] = {}  # with the time at which it is deleted
         self._lock = threading.Lock()
-        self._sweeper: threading.Thread | None = None
 
     def __len__(self) -> int:
         return len(self._held)
@@ -30,9 +27,6 @@ class Galleries:
         with self._lock:
             gallery = self._held[session][0] if session in self._held else Gallery(None, None, False, **PAGE_LIMITS)
             self._held[session] = gallery, self._clock() + KEEP_SECONDS
-            if self._sweeper is None:
-                self._sweeper = threading.Thread(target=self._keep_sweeping, daemon=True)
-                self._sweeper.start()
         return gallery
 
     def check_room(self) -> None:
@@ -57,8 +51,3 @@ class Galleries:
     def sweep(self) -> None:
         with self._lock:
             self._held = {session: held for session, held in self._held.items() if held[1] > self._clock()}
-
-    def _keep_sweeping(self) -> None:
-        while True:
-            time.sleep(SWEEP_SECONDS)
-            self.sweep()

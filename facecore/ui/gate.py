@@ -3,21 +3,23 @@
 import contextlib
 import json
 import math
-import secrets
+import time
 from pathlib import Path
 from typing import Any
 
 from fastapi import HTTPException
-from gradio.utils import get_upload_folder, is_in_or_equal
+from gradio.utils import get_upload_folder
 from gradio_client.utils import is_file_obj, is_http_url_like, traverse
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from facecore.bundle import ASSETS
-from facecore.ui.folders import FOLDER_NAME, new_folder, session_folder
-from facecore.ui.owners import COOKIE, Owner, Owners
+from facecore.ui.disk import Disk
+from facecore.ui.folders import FOLDER_NAME, is_offered, session_folder
+from facecore.ui.limits import COLLECT_SECONDS
+from facecore.ui.owners import Owner, Owners, new_cookies
+from facecore.ui.uploads import Uploads
 
 API = "/gradio_api/"
 MOST_EVENT_BYTES = 4 * 2**20  # ten times the fullest sketch
@@ -25,31 +27,31 @@ MOST_EVENT_BYTES = 4 * 2**20  # ten times the fullest sketch
 UNUSED_ROUTES = ("proxy=", "deep_link", "process_recording")
 NOT_YOURS = "That belongs to another visitor. Reload the page, and add your own photo."
 NOT_UPLOADED = "Upload the photo itself. This server fetches no URL, and reads no file that was not uploaded."
+NO_COOKIE = f"Without cookies, only a result can be downloaded, and only for {COLLECT_SECONDS // 60} minutes."
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, owners: Owners) -> None:
-        self._app, self._owners = app, owners
+    def __init__(self, app: ASGIApp, owners: Owners, disk: Disk) -> None:
+        self._app, self._owners, self._uploads = app, owners, Uploads(app, owners, disk)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request, route = Request(scope, receive), scope["path"].partition(API)[2]
+        if route == "upload":
+            return await self._uploads(scope, receive, send)
         try:
             if route.startswith(UNUSED_ROUTES):
                 raise HTTPException(404)
-            if route == "upload":
-                send = self._filing_uploads(send, Owner.of(request))
-            elif route and request.method == "POST":
+            if route and request.method == "POST":
                 body = await _body(request)
                 self._check_event(request, body)
                 receive = _replaying(body, receive)
             elif route:
                 self._check_fetch(request, route)
-                send = _with_header(send, "Cache-Control", "no-store")
-            elif COOKIE not in request.cookies and "text/html" in request.headers.get("Accept", ""):
-                cookie = f"{COOKIE}={secrets.token_hex(16)}; Path=/; HttpOnly; SameSite=Lax"
-                send = _with_header(send, "Set-Cookie", cookie)
+                send = _with_headers(send, "Cache-Control", ["no-store"])
+            elif _is_first_request(request):
+                send = _with_headers(send, "Set-Cookie", new_cookies())
         except HTTPException as refusal:
             return await JSONResponse({"detail": refusal.detail}, refusal.status_code)(scope, receive, send)
         except ClientDisconnect:
@@ -57,54 +59,57 @@ class Gate:
         return await self._app(scope, receive, send)
 
     def _check_fetch(self, request: Request, route: str) -> None:
-        if route.startswith("file") and is_http_url_like(route[len("file=") :]):
+        file = route[len("file=") :] if route.startswith("file") else ""
+        if is_http_url_like(file):
             raise HTTPException(403, NOT_UPLOADED)
-        names = [*FOLDER_NAME.findall(route.lower()), request.query_params.get("session_hash", "")]
-        if not all(self._owners.may_fetch(name, Owner.of(request)) for name in names):
-            raise HTTPException(403, NOT_YOURS)
+        asker = Owner.of(request)
+        sessions = [request.query_params.get("session_hash", ""), route.removeprefix("heartbeat/")]
+        for name in (*FOLDER_NAME.findall(route.lower()), *sessions):
+            if (owner := self._owners.of(name)) and owner.has_cookie and owner != asker:
+                raise HTTPException(403, NOT_YOURS)
+        if file and self._needs_a_cookie(Path(file), asker):
+            raise HTTPException(403, NO_COOKIE)
+
+    def _needs_a_cookie(self, file: Path, asker: Owner) -> bool:
+        """A download names no session. So where there is no cookie the URL is the key, and is soon worthless."""
+        with contextlib.suppress(OSError, ValueError):  # not a visitor's file, which leaves it to Gradio
+            folder, *inside = file.resolve().relative_to(get_upload_folder()).parts
+            if not (asker.has_cookie and self._owners.of(folder) == asker):
+                is_result = len(inside) > 1  # an upload lies directly in its folder
+                return not (is_result and time.time() - file.stat().st_mtime < COLLECT_SECONDS)
+        return False
 
     def _check_event(self, request: Request, body: bytes) -> None:
         """Search the whole event for folders, since a path may come as a file, in a text or in an event's data."""
         try:
             event = json.loads(body, parse_float=_finite, parse_constant=_finite)
             session = str(event.get("session_hash") or "")
-            names = FOLDER_NAME.findall(json.dumps(event).lower())
-            names += [session, session_folder(session).name] if session else []
+            named = FOLDER_NAME.findall(json.dumps(event).lower())
             traverse(event, _check_uploaded, is_file_obj)
         except (ValueError, AttributeError, RecursionError) as error:
             raise HTTPException(400, "The request is not a Gradio event in JSON.") from error
-        if not all(self._owners.claim(name, Owner.of(request, session)) for name in names):
+        asker = Owner.of(request, session)
+        if FOLDER_NAME.search(session):
+            raise HTTPException(400, "A session may not be named like a folder.")
+        own = [session, session_folder(session).name] if session else []
+        if not all(self._owners.claim(name, asker) for name in own) or not all(self._may_use(n, asker) for n in named):
             raise HTTPException(403, NOT_YOURS)
 
-    def _filing_uploads(self, send: Send, owner: Owner | None) -> Send:
-        """Gradio names an upload after its content, so two visitors with one photo would share a file."""
-        start: Message = {}
+    def _may_use(self, folder: str, asker: Owner) -> bool:
+        """Nobody may adopt a folder that has no owner. If it is gone, the job will say that its photo was deleted."""
+        if self._owners.of(folder) is None:
+            return not Path(get_upload_folder(), folder).is_dir()
+        return self._owners.claim(folder, asker)
 
-        async def filing(message: Message) -> None:
-            if message["type"] == "http.response.start" and message["status"] == 200:
-                return start.update(message)
-            if start:
-                paths = json.loads(message["body"])
-                moved = {path: self._filed(Path(path), owner) for path in set(paths)}
-                message = {**message, "body": json.dumps([moved[path] for path in paths]).encode()}
-                MutableHeaders(scope=start)["Content-Length"] = str(len(message["body"]))
-                await send(start)
-            return await send(message)
 
-        return filing
-
-    def _filed(self, upload: Path, owner: Owner | None) -> str:
-        (folder := new_folder()).mkdir()
-        self._owners.claim(folder.name, owner)
-        moved = upload.rename(folder / upload.name)
-        with contextlib.suppress(OSError):  # the same request may hold this content under another name
-            upload.parent.rmdir()
-        return str(moved)
+def _is_first_request(request: Request) -> bool:
+    """A browser starts with the page. gradio_client starts with the config, and keeps the cookies that come with it."""
+    is_start = "text/html" in request.headers.get("Accept", "") or request.url.path.endswith("/config")
+    return is_start and not Owner.of(request).has_cookie
 
 
 def _check_uploaded(file: dict[str, Any]) -> None:
-    path = file["path"]
-    if is_http_url_like(path) or not any(is_in_or_equal(path, folder) for folder in (get_upload_folder(), ASSETS)):
+    if is_http_url_like(file["path"]) or not is_offered(file["path"]):
         raise _invalid("file", NOT_UPLOADED)
 
 
@@ -138,10 +143,11 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
     return replay
 
 
-def _with_header(send: Send, name: str, value: str) -> Send:
+def _with_headers(send: Send, name: str, values: list[str]) -> Send:
     async def adding(message: Message) -> None:
         if message["type"] == "http.response.start":
-            MutableHeaders(scope=message).append(name, value)
+            for value in values:
+                MutableHeaders(scope=message).append(name, value)
         await send(message)
 
     return adding

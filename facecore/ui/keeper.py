@@ -9,22 +9,25 @@ from typing import Any
 
 import gradio as gr
 from gradio.utils import get_upload_folder
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 
 from facecore.ui import folders, heap
-from facecore.ui.gallery_store import GRACE_SECONDS, Galleries
+from facecore.ui.disk import Disk
+from facecore.ui.gallery_store import Galleries
 from facecore.ui.gate import Gate
-from facecore.ui.limits import KEEP_SECONDS, SWEEP_SECONDS
-from facecore.ui.owners import Owner, Owners
+from facecore.ui.limits import GRACE_SECONDS, KEEP_SECONDS, SWEEP_SECONDS
+from facecore.ui.owners import NAMELESS, Owner, Owners
 from facecore.ui.scenes import Scenes
 
 
 class Keeper:
-    """Builds the delete button in the current layout. All its work but that on old files runs on the event loop."""
+    """Builds the delete button in the current layout. Its work runs on the event loop."""
 
     def __init__(self, app: gr.Blocks, scenes: Scenes, galleries: Galleries) -> None:
         self._app, self._scenes, self._galleries = app, scenes, galleries
         self._root, self._owners = Path(get_upload_folder()), Owners()
+        self.disk = Disk(self._root, self._owners)
         self._left: dict[str, datetime] = {}  # when each closed tab's connection ended
         with gr.Row(elem_id="delete-photos"):
             button = gr.Button("Delete my photos", size="sm", scale=0, min_width=160)
@@ -35,15 +38,19 @@ class Keeper:
 
     @property
     def server_settings(self) -> dict[str, Any]:
-        return {"middleware": [Middleware(Gate, owners=self._owners)], "lifespan": self._lifespan}
+        return {"middleware": [Middleware(Gate, owners=self._owners, disk=self.disk)], "lifespan": self._lifespan}
 
     def forget_absent(self, now: datetime) -> None:
         """Drop the sessions that are idle, or whose tab closed a while ago and was not heard from again."""
+        queue = self._app._queue
         for session, used in list(self._app.state_holder.time_last_used.items()):
             has_left = used <= self._left.get(session, datetime.min)
             if (now - used).total_seconds() > (GRACE_SECONDS if has_left else KEEP_SECONDS):
                 self._forget(session)
-                self._app._queue.pending_messages_per_session.pop(session, None)  # results that nobody collected
+                queue.pending_messages_per_session.pop(session, None)  # results that nobody collected
+        for session, pending in list(queue.pending_event_ids_session.items()):
+            if not pending and session not in self._app.state_holder:
+                del queue.pending_event_ids_session[session]
         self._left = {session: left for session, left in self._left.items() if session in self._app.state_holder}
         for names in self._app.temp_file_sets:  # Gradio's list of every file it has seen, which only grows
             names.clear()
@@ -53,7 +60,7 @@ class Keeper:
         self._delete(self._owners.names())
 
     async def _on_delete(self, request: gr.Request) -> None:
-        if owner := Owner.of(request.request, request.session_hash):  # type: ignore[arg-type]
+        if (owner := Owner.of(request.request, request.session_hash)) != NAMELESS:  # type: ignore[arg-type]
             self._delete(self._owners.names(owner))
 
     async def _on_leave(self, request: gr.Request) -> None:
@@ -61,7 +68,7 @@ class Keeper:
         self._scenes.forget_session(session)
         self._galleries.leave(session)
         self._left[session] = datetime.now()
-        await asyncio.to_thread(heap.return_free_memory)
+        await run_in_threadpool(heap.return_free_memory)
 
     def _delete(self, names: list[str]) -> None:
         for name in names:
@@ -71,7 +78,7 @@ class Keeper:
                 self._forget(name)
 
     def _forget(self, session: str) -> None:
-        """Gradio keeps the last value of each component, pictures in markup included, until it runs out of room."""
+        """Gradio keeps a session until it runs out of room."""
         self._scenes.forget_session(session)
         self._galleries.forget(session)
         self._app.state_holder.session_data.pop(session, None)
@@ -79,7 +86,7 @@ class Keeper:
 
     @asynccontextmanager
     async def _lifespan(self, _server: Any) -> AsyncIterator[None]:
-        folders.sweep(self._root, KEEP_SECONDS)
+        await self.disk.sweep()
         sweeper = asyncio.create_task(self._keep_sweeping())
         yield
         sweeper.cancel()
@@ -87,5 +94,6 @@ class Keeper:
     async def _keep_sweeping(self) -> None:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
-            await asyncio.to_thread(folders.sweep, self._root, KEEP_SECONDS)
+            await self.disk.sweep()
+            self._galleries.sweep()
             self.forget_absent(datetime.now())

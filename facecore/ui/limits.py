@@ -3,10 +3,19 @@
 from typing import Any
 
 KEEP_SECONDS = 25 * 60
-SWEEP_SECONDS = 60  # with KEEP_SECONDS, files go within the promised 30 minutes
+SWEEP_SECONDS = 10  # with KEEP_SECONDS, files go within the promised 30 minutes
+GRACE_SECONDS = 5 * 60  # a phone that switches to its camera, or a dropped connection, looks like a closed tab
+COLLECT_SECONDS = 2 * 60  # for which a client without cookies can download a result
 QUEUE_LENGTH = 64
-MOST_SESSIONS = 250  # Gradio keeps a copy of the page's state for each
-MEMORY_BYTES = 600 * 2**20  # the decoded photos of all visitors together
+MOST_SESSIONS = 250  # Gradio keeps some state for each
+
+# For all visitors together. With the 500 MB that the app needs when idle, these come to less than 1.5 GB.
+WORKING_BYTES = 800 * 10**6  # running jobs, and the decoded photos that they leave room for
+SCENE_BYTES = 450 * 10**6  # the decoded photos' share of that
+GALLERY_BYTES = 100 * 10**6
+
+DISK_BYTES = 2 * 10**9
+ARRIVING_BYTES = 400 * 10**6  # uploads under way, which cannot be deleted to make room
 
 # Gradio counts concurrency per function unless events share an id.
 ENGINE_QUEUE: dict[str, Any] = {"concurrency_id": "engine", "concurrency_limit": 2}

@@ -8,6 +8,7 @@ import copy
 import math
 import threading
 import uuid
+from collections.abc import Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from cachetools import LRUCache
 from facecore import Face, find_face_at, find_faces
 from facecore.errors import FacecoreError
 from facecore.photo import Rgb, load_photo
-from facecore.ui.limits import KEEP_SECONDS, MEMORY_BYTES
+from facecore.ui.limits import KEEP_SECONDS, SCENE_BYTES
 from facecore.ui.screen import fit_screen
 
 FACE_WORK_BYTES = 40 * 2**20  # what the engine caches inside a face that it has aged
@@ -32,6 +33,11 @@ class Selection:
     clicks_xy: tuple[tuple[float, float], ...] = ()
     chosen: int = 0
     id: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    @property
+    def scene_key(self) -> "Selection":
+        """One scene serves the upload through all its clicks and choices."""
+        return Selection(self.session, self.upload, id=self.id)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +82,8 @@ class Scene:
 
 
 class Scenes:
-    def __init__(self, capacity_bytes: int = MEMORY_BYTES) -> None:
-        self._cache: LRUCache[tuple[str, uuid.UUID], Scene] = LRUCache(
-            capacity_bytes, getsizeof=lambda scene: scene.nbytes
-        )
+    def __init__(self, capacity_bytes: int = SCENE_BYTES) -> None:
+        self._cache: LRUCache[Selection, Scene] = LRUCache(capacity_bytes, getsizeof=lambda scene: scene.nbytes)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -90,9 +94,8 @@ class Scenes:
         return self
 
     def of(self, selection: Selection) -> Scene:
-        key = (selection.session, selection.id)
         with self._lock:
-            scene = self._cache.get(key)
+            scene = self._cache.get(selection.scene_key)
         if scene is None:
             if not selection.upload.exists():
                 raise FacecoreError(EXPIRED)
@@ -102,17 +105,25 @@ class Scenes:
             scene = scene.searched_at(xy)
         scene = scene.choosing(selection.chosen)
         with self._lock:
-            self._cache[key] = scene
+            self._cache[selection.scene_key] = scene
         return scene
+
+    def shrink(self, most_bytes: int, sparing: Set[Path]) -> None:
+        """Drop the least recently used scenes until the rest fit. Those of spared uploads stay, and do not count."""
+        with self._lock:
+            spared = {key: self._cache.pop(key) for key in list(self._cache) if key.upload in sparing}
+            while self._cache and self._cache.currsize > most_bytes:
+                self._cache.popitem()
+            self._cache.update(spared)
 
     def forget(self, selection: Selection | None) -> None:
         if selection is not None:
             with self._lock:
-                self._cache.pop((selection.session, selection.id), None)
+                self._cache.pop(selection.scene_key, None)
 
     def forget_session(self, session: str) -> None:
         with self._lock:
-            for key in [key for key in self._cache if key[0] == session]:
+            for key in [key for key in self._cache if key.session == session]:
                 del self._cache[key]
 
 

@@ -1,11 +1,16 @@
-"""Ordinary and bad files, through the library, the command line, the API and the slots of the page."""
+"""Ordinary and bad files, through the library, the command line, the API and the slots of the page.
+
+A sample runs by default, and every file by every way in with `pytest --thorough tests/ui/test_files.py`.
+"""
 
 import io
-import struct
-import zlib
+import re
+from contextlib import closing
+from functools import cache, partial
 
 import numpy as np
 import pytest
+from gradio_client import Client, handle_file
 from PIL import ExifTags, Image, ImageFilter
 from playwright.sync_api import expect
 from skimage import data
@@ -16,7 +21,8 @@ from facecore.bundle import ASSETS
 from facecore.cli import app
 from facecore.face.finder import require_faces
 from facecore.photo import load_photo
-from tests.ui.visitor import encode
+from tests.test_photo import png_claiming, profile_with_red_and_blue_swapped
+from tests.ui.visitor import Visitor, encode
 from tests.ui.wire import RefusedError, Wire
 
 CLEAN = Image.open(ASSETS / "examples" / "2-man.jpg").resize((400, 400))
@@ -29,21 +35,20 @@ def on_canvas(height, width, top, left, zoom=1):
     return canvas
 
 
-def sideways():
+def oriented(orientation, stored, kind="JPEG"):
     exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    return encode(np.rot90(RGB), "JPEG", exif=exif)
+    exif[ExifTags.Base.Orientation] = orientation
+    return encode(stored, kind, exif=exif.tobytes())
 
 
-def cmyk():
-    CLEAN.convert("CMYK").save(buffer := io.BytesIO(), "JPEG")
+def in_mode(mode, kind):
+    CLEAN.convert(mode, palette=Image.Palette.ADAPTIVE).save(buffer := io.BytesIO(), kind)
     return buffer.getvalue()
 
 
-def bomb():
-    header = b"IHDR" + struct.pack(">IIBBBBB", 60_000, 60_000, 8, 2, 0, 0, 0)
-    png = encode(RGB)
-    return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+def see_through():
+    alpha = np.pad(np.full((360, 360), 255, np.uint8), 20)
+    return encode(np.dstack([RGB * (alpha[..., None] > 0), alpha]))
 
 
 # Each with the way to make it, and the left, top and zoom of the clean picture in it.
@@ -51,9 +56,15 @@ WHOLE = (0, 0, 1)
 ORDINARY = {
     **{f"a.{kind}": (lambda kind=kind: encode(RGB, kind), WHOLE) for kind in ("webp", "avif", "tiff", "bmp", "gif")},
     "IMG_1.HEIC": (lambda: encode(RGB, "HEIF"), WHOLE),
-    "祖父 – جدي.jpg": (sideways, WHOLE),
-    "really a png.jpg": (lambda: encode(np.dstack([RGB, np.full((400, 400), 255, np.uint8)])), WHOLE),
-    "cmyk.jpg": (cmyk, WHOLE),
+    "祖父 – جدي.jpg": (lambda: oriented(6, np.rot90(RGB)), WHOLE),
+    "mirrored #1 & 100%.webp": (lambda: oriented(7, np.rot90(RGB, 2).transpose(1, 0, 2), "WEBP"), WHOLE),
+    "really a png.jpg": (see_through, WHOLE),
+    "no extension": (lambda: encode(RGB, "JPEG", progressive=True), WHOLE),
+    "cmyk.jpg": (partial(in_mode, "CMYK", "JPEG"), WHOLE),
+    "grey.jpg": (partial(in_mode, "L", "JPEG"), WHOLE),
+    "palette.png": (partial(in_mode, "P", "PNG"), WHOLE),
+    "animated.gif": (lambda: encode(RGB, "GIF", save_all=True, append_images=[CLEAN.rotate(180)]), WHOLE),
+    "profile.jpg": (lambda: encode(RGB[..., ::-1], "JPEG", icc_profile=profile_with_red_and_blue_swapped()), WHOLE),
     "16-bit grey.png": (lambda: encode(np.asarray(CLEAN.convert("L")).astype(np.uint16) * 257), WHOLE),
     "screenshot.png": (lambda: encode(on_canvas(1080, 1920, 300, 900)), (900, 300, 1)),
     "panorama.jpg": (lambda: encode(on_canvas(900, 7000, 50, 5000, 2), "JPEG"), (5000, 50, 2)),
@@ -64,10 +75,34 @@ BAD = {
     "empty.jpg": (lambda: b"", "empty"),
     "cut short.jpg": (lambda: encode(RGB, "JPEG")[:5000], "cut short"),
     "letter.jpg": (lambda: b"Dear reader", "not a picture"),
-    "bomb.png": (bomb, "64 megapixels"),
+    "bomb.png": (lambda: png_claiming(60_000, 60_000), "64 megapixels"),
     "blur.jpg": (lambda: encode(np.asarray(CLEAN.filter(ImageFilter.GaussianBlur(25))), "JPEG"), "sharper"),
     "cat.jpg": (lambda: encode(data.chelsea(), "JPEG"), "No (human )?face"),
 }
+SLOTS = {
+    "Age": ["father", "mother", "other1", "other2", "other3", "other4", "real", "age"],
+    "Pose": ["pose"],
+    "Gallery": ["gallery"],
+}
+
+
+def sampled(names, *sample):
+    return [pytest.param(name, marks=() if name in sample else pytest.mark.thorough) for name in names]
+
+
+@cache
+def content_of(name):
+    return (ORDINARY | BAD)[name][0]()
+
+
+def written(name, folder):
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_bytes(content_of(name))
+    return folder / name
+
+
+def command(*words):
+    return CliRunner().invoke(app, list(map(str, words)))
 
 
 @pytest.fixture(scope="module")
@@ -80,36 +115,49 @@ def wire(server):
     return Wire(server.url)
 
 
-@pytest.mark.parametrize("name", ORDINARY)
-def test_an_ordinary_file_gives_the_clean_pictures_face(name, clean, wire):
-    make, (left, top, zoom) = ORDINARY[name]
-    [face] = facecore.find_faces(content := make())
+def assert_is_the_clean_face(face, name, clean):
+    left, top, zoom = ORDINARY[name][1]
     moved = np.linalg.norm((face.landmarks[:, :2] - (left, top)) / zoom - clean.landmarks[:, :2], axis=1)
     assert moved.mean() < 0.02 * (clean.box[2] - clean.box[0])
-    wire.call("enrol", "Him", wire.upload(encode(RGB)))
-    [match] = wire.call("identify", wire.upload(content, name))
-    assert match["accepted"]
 
 
-@pytest.mark.parametrize("name", ["IMG_1.HEIC", "祖父 – جدي.jpg", "cut by the frame.jpg"])
-def test_the_command_line_and_the_api_make_the_same_pictures_of_it(name, wire, tmp_path):
-    (path := tmp_path / name).write_bytes(ORDINARY[name][0]())
-    for command, option in ("age", "--to"), ("turn", "--yaw"):
-        CliRunner().invoke(app, [command, str(path), option, "60", "-o", str(out := tmp_path / f"{command}.jpg")])
-        returned = wire.fetch(wire.call(command, wire.upload(path.read_bytes(), name), 60)).content
-        np.testing.assert_array_equal(load_photo(returned), load_photo(out))
+@pytest.mark.parametrize("name", ORDINARY)
+def test_an_ordinary_file_gives_the_clean_pictures_face(name, clean):
+    [face] = facecore.find_faces(content_of(name))
+    assert_is_the_clean_face(face, name, clean)
+
+
+@pytest.mark.parametrize("name", sampled(ORDINARY, "IMG_1.HEIC", "祖父 – جدي.jpg", "cut by the frame.jpg"))
+def test_the_command_line_and_the_api_agree_on_it(name, server, tmp_path):
+    path, gallery = written(name, tmp_path), tmp_path / "gallery"
+    CLEAN.save(clean := tmp_path / "clean.jpg", quality=95)
+    with closing(Client(server.url, download_files=tmp_path, analytics_enabled=False)) as client:
+        for job, option in ("age", "--to"), ("turn", "--yaw"):
+            command(job, path, option, 60, "-o", out := tmp_path / f"{job}.jpg")
+            returned = client.predict(handle_file(path), 60, api_name=f"/{job}")
+            np.testing.assert_array_equal(load_photo(returned), load_photo(out))
+        assert client.predict("Him", handle_file(path), api_name="/enrol") == {"Him": 1}
+        assert command("gallery", "add", gallery, path, "--name", "Him").exit_code == 0
+        for probe in path, clean:
+            assert client.predict(handle_file(probe), api_name="/identify")[0]["accepted"]
+            assert ": Him" in command("gallery", "identify", gallery, probe).stdout
 
 
 @pytest.mark.parametrize("name", BAD)
-def test_a_bad_file_is_refused_with_its_cause_by_every_way_in(name, wire, tmp_path, capfd):
-    make, cause = BAD[name]
-    (path := tmp_path / name).write_bytes(content := make())
+def test_a_bad_file_is_refused_with_its_cause_without_the_page(name, wire, clean, tmp_path, capfd):
+    path, cause, out = written(name, tmp_path), BAD[name][1], ("-o", tmp_path / "out.jpg")
     with pytest.raises(facecore.FacecoreError, match=cause) as refusal:
         require_faces(path)
-    for command in ["age", "--to", "70"], ["turn"]:
-        result = CliRunner().invoke(app, [*command, str(path), "-o", str(tmp_path / "out.jpg")])
+    (people := facecore.Gallery()).enrol("Him", clean)
+    people.save(gallery := tmp_path / "gallery")
+    for words in (
+        ("age", path, "--to", 70, *out),
+        ("turn", path, *out),
+        *(("gallery", job, gallery, path) for job in ("add", "identify")),
+    ):
+        result = command(*words)
         assert result.exit_code == 1 and str(refusal.value) in result.output
-    file = wire.upload(content, name)
+    file = wire.upload(content_of(name), name)
     wire.call("enrol", "Him", wire.upload(encode(RGB)))
     for call in ("age", file, 70), ("turn", file, 10), ("enrol", "Her", file), ("identify", file):
         with pytest.raises(RefusedError, match=cause):
@@ -118,14 +166,16 @@ def test_a_bad_file_is_refused_with_its_cause_by_every_way_in(name, wire, tmp_pa
 
 
 @pytest.mark.parametrize("number", [float("nan"), float("inf"), -1e9])
-def test_a_wild_number_is_named(number, wire, tmp_path, capfd):
+def test_a_wild_number_is_named(number, wire, clean, tmp_path, capfd):
     CLEAN.save(path := tmp_path / "clean.jpg")
     file = wire.upload(path.read_bytes())
-    for command, option, named in ("age", "--to", "age"), ("turn", "--yaw", "yaw"):
-        result = CliRunner().invoke(app, [command, str(path), f"{option}={number}", "-o", str(tmp_path / "out.jpg")])
+    for job, option, named in ("age", "--to", "age"), ("turn", "--yaw", "yaw"):
+        with pytest.raises(facecore.FacecoreError, match=f"{named} must be"):
+            (facecore.reage if job == "age" else facecore.turn)(clean, number)
+        result = command(job, path, f"{option}={number}", "-o", tmp_path / "out.jpg")
         assert result.exit_code in (1, 2) and (option in result.output or f"{named} must be" in result.output)
         with pytest.raises(RefusedError, match=f"{named} must be" if np.isfinite(number) else "finite"):
-            wire.call(command, file, number)
+            wire.call(job, file, number)
     wire.call("enrol", "Him", file)
     for call in ("turn", file, 10, 0, number), ("identify", file, number), ("enrol", "Him", file, number):
         with pytest.raises(RefusedError, match=r"no face|matches must be|finite"):
@@ -133,16 +183,78 @@ def test_a_wild_number_is_named(number, wire, tmp_path, capfd):
     assert "Traceback" not in capfd.readouterr().err
 
 
-def test_each_kind_of_slot_previews_a_heic(open_page):
-    page = open_page()
-    page.get_by_role("button", name="Parents").first.click()
-    for panel in "More photos", "Compare the methods":
-        page.get_by_role("button", name=panel).click()
-    tabs = {"Age": ["father", "other1", "real", "age"]}
-    heic = {"name": "IMG_1.HEIC", "mimeType": "application/octet-stream", "buffer": encode(RGB, "HEIF")}
-    for tab, slots in (tabs | {"Pose": ["pose"], "Gallery": ["gallery"]}).items():
+def each_slot(page, path, slots):
+    """Put a file in each slot in turn, and yield the slot's name."""
+    for panel in "Parents", "More photos", "Compare the methods":
+        page.get_by_role("button", name=panel).first.click()
+    for tab, names in slots.items():
         page.get_by_role("tab", name=tab).click()
-        for slot in slots:
-            page.set_input_files(f"#{slot}-photo input[type=file]", heic)
-            expect(page.locator(f"#{slot}-note")).to_contain_text("Face found")
-            expect(page.locator(f"#{slot}-photo .image-frame img")).to_have_js_property("naturalWidth", 400)
+        for slot in names:
+            page.set_input_files(f"#{slot}-photo input[type=file]", path)
+            yield slot
+
+
+def enrolments(page, path):
+    """Enrol a file by itself and in its folder, and yield the report on each."""
+    for chooser, chosen in ("photos", path), ("folder", path.parent):
+        page.get_by_role("tab", name="Gallery").click()
+        page.locator("#gallery-report").evaluate("report => report.querySelector('p')?.replaceChildren()")
+        page.set_input_files(f"#gallery-choosers input[name={chooser}]", chosen)
+        yield page.locator("#gallery-report")
+
+
+def assert_previewed(page, server, slot, name, clean):
+    expect(page.locator(f"#{slot}-note")).to_contain_text("Face found")
+    scene = server.scenes.of(next(reversed(list(server.scenes._cache))))
+    assert_is_the_clean_face(scene.face, name, clean)
+    preview = page.locator(f"#{slot}-photo .image-frame img")
+    expect(preview).to_have_attribute("src", re.compile("facecore-screen"))
+    expect(preview).to_have_js_property("naturalWidth", scene.preview.shape[1])
+
+
+def test_each_kind_of_slot_previews_a_heic(open_page, server, clean, tmp_path):
+    page, name = open_page(), "IMG_1.HEIC"
+    for slot in each_slot(page, written(name, tmp_path), SLOTS | {"Age": ["father", "other1", "real", "age"]}):
+        assert_previewed(page, server, slot, name, clean)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", ORDINARY)
+def test_every_slot_takes_an_ordinary_file(name, open_page, server, clean, tmp_path):
+    page, path = open_page(), written(name, tmp_path / "album")
+    for slot in each_slot(page, path, SLOTS):
+        assert_previewed(page, server, slot, name, clean)
+        if slot in ("age", "pose"):
+            expect(page.locator(f"#{slot}-result img").last).not_to_have_js_property("naturalWidth", 0)
+            page.screenshot(path=tmp_path / f"{slot}.png", full_page=True)
+        elif name == "48 megapixels.jpg" and slot not in ("father", "mother", "gallery"):  # one job takes three
+            page.locator(f"#{slot}-photo").get_by_label("Remove Image").click()
+    for report in enrolments(page, path):
+        expect(report).to_contain_text(re.compile("Added 1 photo|already"))
+    expect(page.locator(".rankings h3")).to_have_text(page.locator(".people bdi").all_inner_texts())
+    page.screenshot(path=tmp_path / "gallery.png", full_page=True)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", BAD)
+def test_every_slot_names_what_is_wrong_with_a_bad_file(name, open_page, tmp_path, capfd):
+    page, path, cause = open_page(), written(name, tmp_path / "album"), re.compile(BAD[name][1])
+    for slot in each_slot(page, path, SLOTS | {"Age": ["father", "mother", "other1", "other2", "real", "age"]}):
+        expect(page.locator(f"#{slot}-note")).to_contain_text(cause)
+        if slot == "age":
+            page.screenshot(path=tmp_path / "age.png", full_page=True)
+    for report in enrolments(page, path):
+        expect(report).to_contain_text(cause)
+    page.set_input_files("#gallery-choosers input[name=gallery]", path)
+    expect(report).to_contain_text("not a facecore gallery")
+    assert "Traceback" not in capfd.readouterr().err
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("typed", "shown"), [("1e9", 90), ("-5", 2), ("", 2)])
+def test_a_wild_number_typed_on_the_page_is_brought_into_range(typed, shown, open_page):
+    visitor = Visitor(open_page())
+    visitor.upload(encode(RGB))
+    expect(visitor.results).to_have_count(2)
+    visitor.box("Target age").fill(typed)
+    expect(visitor.caption).to_contain_text(f" {shown} on the right")

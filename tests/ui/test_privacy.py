@@ -1,13 +1,18 @@
 """What visitors cannot reach, and what is deleted when."""
 
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import threading
 import time
 from datetime import datetime, timedelta
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlparse
 
 import httpx
 import pytest
@@ -18,9 +23,8 @@ from playwright.sync_api import expect
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 from facecore.ui import folders
-from facecore.ui.gallery_store import GRACE_SECONDS
 from facecore.ui.gate import MOST_EVENT_BYTES
-from facecore.ui.limits import KEEP_SECONDS, QUEUE_LENGTH
+from facecore.ui.limits import COLLECT_SECONDS, GRACE_SECONDS, KEEP_SECONDS, QUEUE_LENGTH
 from facecore.ui.scenes import Scene
 from tests.ui.visitor import Visitor
 from tests.ui.wire import RefusedError, Wire
@@ -43,7 +47,7 @@ def with_photo(server, **kind):
 
 def test_a_browsers_files_and_session_are_closed_to_others_who_know_their_names(server):
     owner, *files = with_photo(server)
-    for stranger in Wire(server.url), Wire(server.url, is_browser=False):
+    for stranger in Wire(server.url), Wire(server.url, keeps_cookies=False):
         for file in files:
             assert owner.fetch(file).headers["Cache-Control"] == "no-store"
             assert (owner.fetch(file).status_code, stranger.fetch(file).status_code) == (200, 403)
@@ -54,14 +58,68 @@ def test_a_browsers_files_and_session_are_closed_to_others_who_know_their_names(
         stranger.session = owner.session
         with pytest.raises(RefusedError, match="another visitor"):
             stranger.result("age")
-        for route, status in ("queue/data", 403), ("deep_link", 404):
-            assert (
-                stranger.http.get(f"gradio_api/{route}", params={"session_hash": owner.session}).status_code == status
-            )
+        for route, status in ("queue/data", 403), (f"heartbeat/{owner.session}", 403), ("deep_link", 404):
+            query = {} if "heartbeat" in route else {"session_hash": owner.session}
+            with stranger.http.stream("GET", f"gradio_api/{route}", params=query) as reply:
+                assert reply.status_code == status
+
+
+def test_a_gradio_clients_result_is_closed_to_other_clients(server):
+    owner, stranger = (Client(server.url, download_files=False, analytics_enabled=False) for _ in range(2))
+    url = owner.predict(handle_file(PATH), 10, api_name="/turn")["url"]
+    statuses = [httpx.get(url, cookies=cookies).status_code for cookies in (owner.cookies, stranger.cookies, None)]
+    assert statuses == [200, 403, 403]
+    owner.close(), stranger.close()
+
+
+def test_without_cookies_an_upload_is_never_served_and_a_result_only_briefly(server):
+    visitor, upload, preview = with_photo(server, keeps_cookies=False)
+    assert (visitor.fetch(upload).status_code, visitor.fetch(preview).status_code) == (403, 200)
+    os.utime(preview["path"], (time.time() - COLLECT_SECONDS,) * 2)
+    assert "only for 2 minutes" in visitor.fetch(preview).text
+    unused, stranger = visitor.upload(PHOTO), Wire(server.url)
+    with pytest.raises(RefusedError, match="another visitor"):
+        stranger.call("turn", unused, 10)
+    assert [stranger.fetch(file).status_code for file in (upload, preview, unused)] == [403] * 3
+
+
+def test_a_call_without_a_session_gets_its_result_and_nobody_can_adopt_it(server):
+    caller, stranger = Wire(server.url, keeps_cookies=False), Wire(server.url)
+    sent = {"data": [caller.upload(PHOTO), 10, 0, 1, "head", "network"]}
+    event = caller.http.post("gradio_api/call/turn", json=sent).json()["event_id"]
+    [result] = json.loads(caller.http.get(f"gradio_api/call/turn/{event}").text.rpartition("data: ")[2])
+    assert caller.fetch(result).status_code == 200
+    with pytest.raises(RefusedError, match="another visitor"):
+        stranger.call("turn", result, 10)
+    stranger.session = folders.FOLDER_NAME.search(result["path"])[0]
+    with pytest.raises(RefusedError, match="named like a folder"):
+        stranger.call("turn", result, 10)
+
+
+def test_in_another_sites_frame_files_are_closed_and_the_button_works(browser, server, tmp_path):
+    """To a browser, localhost and 127.0.0.1 are two sites, and each is as good as HTTPS."""
+    (tmp_path / "index.html").write_text(f'<iframe src="{server.url}" width=1200 height=700></iframe>')
+    files = files_in(server.cache)
+    with (
+        ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as site,
+        browser.new_context() as context,
+    ):
+        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        context.route(lambda url: urlparse(url).hostname not in ("localhost", "127.0.0.1"), lambda route: route.abort())
+        (page := context.new_page()).goto(f"http://localhost:{site.server_port}/")
+        site.shutdown()
+        visitor = Visitor(frame := page.frames[1])
+        visitor.upload(PHOTO)
+        expect(result := visitor.results.nth(1)).not_to_have_js_property("naturalWidth", 0)
+        assert [cookie["name"] for cookie in context.cookies()] == ["facecore-framed"]
+        assert httpx.get(result.get_attribute("src")).status_code == 403
+        frame.get_by_role("button", name="Delete my photos").click()
+        expect(frame.locator("#deleted-notice")).to_contain_text("have been deleted")
+    assert files_in(server.cache) <= files
 
 
 def test_without_cookies_one_photo_is_still_two_visitors_own_files(server):
-    (first, *theirs), (second, *others) = (with_photo(server, is_browser=False) for _ in range(2))
+    (first, *theirs), (second, *others) = (with_photo(server, keeps_cookies=False) for _ in range(2))
     with pytest.raises(RefusedError, match="another visitor"):
         second.add_photo("age", theirs[0])
     sent = {"fn_index": first.event("on_delete")["id"], "data": [], "session_hash": first.session}
@@ -85,7 +143,8 @@ def test_the_button_clears_disk_memory_and_every_window_of_the_browser(open_page
     page.set_input_files("#gallery-photo input[type=file]", PATH)
     expect(page.locator(".rankings h3")).to_have_count(1)
     sessions = set(server.app.state_holder.session_data) - sessions
-    assert files_in(server.cache) - files and "data:image/jpeg" in held_for(server, sessions)
+    assert files_in(server.cache) - files and "visit-" in (held := held_for(server, sessions))
+    assert "data:image/jpeg" not in held  # the pictures in the page's markup are not kept at all
 
     page.get_by_role("button", name="Delete my photos").click()
     for window in page, earlier.page:
@@ -96,7 +155,7 @@ def test_the_button_clears_disk_memory_and_every_window_of_the_browser(open_page
     expect(page.locator(".people bdi, #gallery-photo img")).to_have_count(0)
     assert files_in(server.cache) == files >= {Path(file["path"]) for file in kept}
     assert "visit-" not in (held := held_for(server, sessions)) and str(server.cache) not in held
-    assert not any(session in sessions for session, _ in server.scenes._cache)
+    assert not any(key.session in sessions for key in server.scenes._cache)
     assert not sessions & set(server.app.keeper._galleries._held)
 
 
@@ -191,14 +250,24 @@ def test_a_served_app_asks_for_its_login_tidies_up_and_logs_no_names(tmp_path):
     assert [word for word in ("Ada", PATH.stem, "test_privacy", "Traceback") if word in log] == []
 
 
-@pytest.mark.parametrize(("flags", "share"), [([], None), (["--share"], True)])
-def test_a_share_link_is_asked_of_gradio_only_on_request(server, monkeypatch, flags, share):
+@pytest.mark.parametrize("flags", [[], ["--share"]])
+def test_a_share_link_is_made_only_on_request_and_its_page_is_all_our_own(server, monkeypatch, flags):
+    """Gradio's page for a share link would load its scripts from Amazon."""
     from facecore import cli
-    from facecore.ui import app
 
-    asked = {}
-    monkeypatch.setattr(app, "build_app", lambda: server.app)
+    tunnels, pages = [], []
+    relayed = {"Accept": "text/html", "X-Forwarded-Host": "shared.invalid", "X-Forwarded-Proto": "https"}
+
+    def visit(app):
+        pages.append(httpx.get(app.local_url, headers=relayed))
+        app.close()
+
+    monkeypatch.delenv("GRADIO_SHARE", raising=False)
+    monkeypatch.setattr("gradio.networking.setup_tunnel", lambda **to: tunnels.append(to) or "http://shared.invalid")
+    monkeypatch.setattr("facecore.ui.app.App.block_thread", visit)
+    monkeypatch.setattr("facecore.ui.app.warm_in_background", lambda: None)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr(server.app, "launch", lambda **settings: asked.update(settings) or (None, "", None))
     cli.app(["serve", *flags], standalone_mode=False)
-    assert asked["share"] is share
+    assert [tunnel["local_host"] for tunnel in tunnels] == ["127.0.0.1"] * len(flags)
+    assert '"root":"https://shared.invalid"' in pages[0].text and "Partitioned" in pages[0].headers["Set-Cookie"]
+    assert re.findall(r'<script[^>]* src="(http[^"]*)', pages[0].text) == []

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx
 
@@ -13,10 +14,10 @@ class RefusedError(Exception):
 class Wire:
     """`values` is what each component shows, by its number."""
 
-    def __init__(self, url, *, is_browser=True):
-        self.http = httpx.Client(base_url=url, timeout=300, trust_env=False)
-        if is_browser:
-            self.http.get("", headers={"Accept": "text/html"})
+    def __init__(self, url, *, keeps_cookies=True):
+        jar = CookieJar(DefaultCookiePolicy(allowed_domains=None if keeps_cookies else []))
+        self.http = httpx.Client(base_url=url, timeout=300, trust_env=False, cookies=jar)
+        self.http.get("", headers={"Accept": "text/html"})
         config = self.http.get("config").json()
         self.session, self.events = secrets.token_hex(8), config["dependencies"]
         self.props = {part["id"]: part["props"] for part in config["components"]}
