@@ -169,6 +169,23 @@ def test_a_mistake_is_named_and_writes_nothing(run, put, arguments, cause):
     assert names_in(".") == ["a.jpg", "b.jpg"]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--only everything", "They are library"),
+        ("--repeats 0", "--repeats"),
+        ("*.png", "No photos"),
+        ("--results a.jpg", "not a results file"),
+        ("--mediapipe nowhere", "--mediapipe"),
+    ],
+)
+def test_the_bench_names_a_mistake_before_it_times_anything(run, put, arguments, cause):
+    put("a.jpg")
+    status, printed = run("bench", *arguments.split())
+    assert status != 0 and cause in printed and "==" not in printed
+    assert names_in(".") == ["a.jpg"]
+
+
 def test_aging_a_photo_loads_neither_the_app_nor_the_trainers(put, tmp_path):
     put("me.jpg")
     command = [sys.executable, "-X", "importtime", "-c", "from facecore.cli import main; main()"]

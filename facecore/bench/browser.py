@@ -40,25 +40,25 @@ def browser(inputs: Inputs) -> Iterator[Figure | NotTimed]:
             watch = Stopwatch(chart=CHART, most=goals.START_TO_PAGE)
             for _ in range(inputs.few):
                 # The watch closes first, so that stopping the server is not timed.
-                with closing(_blank_page(chromium)) as page, ExitStack() as stack, watch("App start to page"):
-                    _open(page, stack.enter_context(own_server()))
+                with closing(blank_page(chromium)) as page, ExitStack() as stack, watch("App start to page"):
+                    open_app(page, stack.enter_context(own_server()))
             yield from watch.figures()
             with own_server() as server, PeakMemory(server.process.pid) as peak:
                 for name in ("age", "pose", "gallery"):
-                    with closing(_blank_page(chromium)) as page:
-                        _open(page, server)
+                    with closing(blank_page(chromium)) as page:
+                        open_app(page, server)
                         yield from _visit(Tab(page, server, name), inputs)
             yield peak.figure(f"the app, through these visits with {PHONE.name}")
 
 
-def _blank_page(chromium: Browser) -> Page:
+def blank_page(chromium: Browser) -> Page:
     page = chromium.new_page(viewport={"width": 1366, "height": 768})
     page.set_default_timeout(PATIENCE_MS)
     page.add_init_script(path=Path(__file__).with_suffix(".js"))
     return page
 
 
-def _open(page: Page, server: Server) -> None:
+def open_app(page: Page, server: Server) -> None:
     page.goto(server.url)
     page.wait_for_function("document.querySelector('#age-examples img')?.naturalWidth", polling=POLL_MS / 4)
 
