@@ -65,6 +65,7 @@ def _rows(figures: Sequence[Figure], value: Spec) -> Spec:
     value = {**value, "axis": {"format": ",~r"}}
     # A bar's length means nothing on an axis without a zero.
     mark = {"type": "circle", "size": 110, "opacity": 1} if value["scale"] else {"type": "bar", "cornerRadiusEnd": 3}
+    goals = _layer("goal", {"type": "tick", "color": INK, "thickness": 2}, x={**value, "field": "goal"}, tooltip="tip")
     return {
         "height": ROW_PX * len(rows),
         "data": {"values": [{**row, "row": index} for index, row in enumerate(rows)]},
@@ -72,7 +73,7 @@ def _rows(figures: Sequence[Figure], value: Spec) -> Spec:
         "layer": [
             _layer("heading", {"type": "text", "align": "left", "fontWeight": 600}, x={"value": 0}, text="heading"),
             _layer("value", mark, x=value, color=_colours(figures), tooltip="tip"),
-            _layer("goal", {"type": "tick", "color": INK, "thickness": 2}, x={**value, "field": "goal"}, tooltip="tip"),
+            *[goals] * any(figure.goal for figure in figures),
             _layer("value", {"type": "text", "align": "left", "dx": 9}, x=value, text="label"),
         ],
     }

@@ -1,7 +1,6 @@
 """How true a turned head's points, angle and identity are, on people that nothing trained on."""
 
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -136,16 +135,3 @@ def identity(bench: Bench) -> Iterator[Figure]:
     yield Figure("  of that photo brought to frontal", float(np.median(frontalised)), len(frontalised))
     if bench.sheets:
         save_sheet(tiles, 6, bench.sheets / "pose.jpg")
-
-
-def speed(bench: Bench) -> Iterator[Figure]:
-    timings = []
-    for _, face in _faces(bench, datasets.london(bench.data, "test", "neutral_front")[: SHEET_PEOPLE + 1]):
-        marks = [time.perf_counter()]
-        for yaw in (30, -45):
-            turn(face, yaw)
-            marks.append(time.perf_counter())
-        timings.append(np.diff(marks))
-    first, again = 1000 * np.median(timings[1:], axis=0)  # the first face loads the models
-    yield Figure("First 512 px view of a face, median ms", first, SHEET_PEOPLE)
-    yield Figure("Another view of it, median ms", again, SHEET_PEOPLE, most=30)

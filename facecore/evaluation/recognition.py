@@ -1,8 +1,7 @@
-"""Asthana et al.'s Figure 4, matching across age, strangers, and speed; on people that nothing trained on."""
+"""Asthana et al.'s Figure 4, matching across age, and strangers; on people that nothing trained on."""
 
 import os
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -12,7 +11,7 @@ import numpy as np
 
 from facecore.evaluation.protocol import Bench
 from facecore.evaluation.recognition_curves import Curves, chart_points
-from facecore.evaluation.recognition_scores import Scores, enrolled, face_of
+from facecore.evaluation.recognition_scores import Scores, enrolled
 from facecore.evaluation.results import Figure
 from facecore.recognition import download
 from facecore.recognition.gallery import Gallery
@@ -40,7 +39,7 @@ POINTING_MOST_YAW, POINTING_MOST_PITCH = 60, 15
 CHILD_AGE, ADULT_AGE = 10, 20
 GALLERY_SIZES = (1, 10, 100)
 LFW_PEOPLE, FAIRFACES_PER_GROUP = 200, 240
-TIMED_PEOPLE, TIMED_ORIGINALS, TIMED_PROBES = 1000, 10, 15
+SAVED_PEOPLE = 10
 
 
 def _using(bench: Bench, records: list[Record], method: str, views: bool | None = None, aged: bool = False) -> Gallery:
@@ -154,27 +153,11 @@ def groups(bench: Bench) -> Iterator[Figure]:
             yield _percent(f"{method}, 100 enrolled: {group} strangers accepted", scores.strangers_accepted(100))
 
 
-def speed(bench: Bench) -> Iterator[Figure]:
-    """A few people are enrolled again and again under other names, and read from a file so that no memory is shared."""
-    records = datasets.london(bench.data, "test", "neutral_left_3quarter")[:TIMED_PROBES]
-    probes = [face for record in records if (face := face_of(bench.data, record))]
+def file_size(bench: Bench) -> Iterator[Figure]:
     for method in METHODS:
-        source = _using(bench, _london_people(bench)[:TIMED_ORIGINALS], method)
-        source.prepare()
-        large = Gallery(method)
-        while len(large) < TIMED_PEOPLE:
-            large.merge(source)
-            for name in source.people:
-                large.rename(name, f"{name} {len(large)}")
+        gallery = _using(bench, _london_people(bench)[:SAVED_PEOPLE], method)
+        gallery.prepare()
         with tempfile.TemporaryDirectory() as folder:
-            large.save(path := Path(folder, "large.gallery"))
-            kilobytes, large = path.stat().st_size / len(large) / 1000, Gallery.load(path)
-        seconds = []
-        for probe in probes:
-            start = time.process_time()
-            large.identify(probe)
-            seconds.append(time.process_time() - start)
-        yield Figure(
-            f"{method}, {len(large)} people: identify, CPU ms", 1000 * float(np.median(seconds)), len(seconds), most=100
-        )
-        yield Figure("  file, kB a person", kilobytes, len(large))
+            gallery.save(path := Path(folder, "people.gallery"))
+            kilobytes = path.stat().st_size / len(gallery) / 1000
+        yield Figure(f"{method}: gallery file, kB a person", kilobytes, len(gallery))

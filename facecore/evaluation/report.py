@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
-from facecore.evaluation import aging, family, finder, patterns, pose, recognition, showcase, speed, table2
+from facecore.evaluation import aging, family, finder, patterns, pose, recognition, showcase, table2
 from facecore.evaluation.judges import Judges
 from facecore.evaluation.protocol import Bench
 from facecore.evaluation.results import Figure, read, record
@@ -15,12 +15,11 @@ PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
     "patterns": [patterns.patterns],
     "aging": [aging.london, aging.officials, aging.children, aging.groups],
     "sweep": [aging.sweep],
-    "pose": [pose.landmarks, pose.fitter, pose.angles, pose.identity, pose.speed],
+    "pose": [pose.landmarks, pose.fitter, pose.angles, pose.identity],
     "parents": [family.parents],
     "table2": [table2.table2, table2.more_photos],
-    "recognition": [recognition.london, recognition.pointing, recognition.fgnet, recognition.speed],
+    "recognition": [recognition.london, recognition.pointing, recognition.fgnet, recognition.file_size],
     "strangers": [recognition.strangers, recognition.groups],
-    "speed": [speed.speed],
     "showcase": [showcase.showcase],
 }
 

@@ -1,10 +1,10 @@
 """The Evaluation tab's view of the results file: charts by topic, and a table of every figure."""
 
-import html
 import json
 import os
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import gradio as gr
 from gradio.components.plot import PlotData
@@ -12,6 +12,7 @@ from gradio.components.plot import PlotData
 from facecore.errors import FacecoreError
 from facecore.evaluation.charts import chart, number
 from facecore.evaluation.results import PUBLISHED, Figure, Section, bundle_id, read
+from facecore.ui.gallery_html import problem, text
 from facecore.ui.limits import PAGE_EVENT
 from facecore.ui.picker import Updates, note
 
@@ -34,7 +35,7 @@ READINGS = {  # by how a chart's title starts
 class ResultsPanel:
     """Nothing is read or drawn until the tab is opened. The cards are fixed, since gr.render cannot be private."""
 
-    def __init__(self, tab: gr.Tab) -> None:
+    def __init__(self, opened: list[Any]) -> None:
         topic = gr.Radio(list(TOPICS), value=AGING, label="Topic", container=False, elem_id="evaluation-topic")
         self._cards = []
         with gr.Column(elem_id="evaluation-charts"):
@@ -44,23 +45,23 @@ class ResultsPanel:
                 self._cards.append((card, *parts))
         self._text = gr.HTML(elem_id="evaluation-text")
         outputs = [self._text, *(part for card in self._cards for part in card)]
-        gr.on([tab.select, topic.input], self._on_topic, topic, outputs, **PAGE_EVENT, show_progress="hidden")
+        gr.on([*opened, topic.input], self._on_topic, topic, outputs, **PAGE_EVENT, show_progress="hidden")
 
     def _on_topic(self, topic: str) -> Updates:
         updates: Updates = {card: gr.update(visible=False) for card, *_ in self._cards}
         try:
             sections = read(Path(os.environ.get("FACECORE_RESULTS") or PUBLISHED).expanduser()).sections
         except FacecoreError as error:
-            return updates | {self._text: note(f"{error} {ADVICE}", problem=True)}
+            return updates | {self._text: problem(f"{error} {ADVICE}")}
         if topic == TABLE:
             return updates | {self._text: _tables(sections)}
         charts = _charts(sections, topic)
         for (card, heading, plot, source), (title, figures) in zip(self._cards, charts.items(), strict=False):
-            reading = next((text for start, text in READINGS.items() if title.startswith(start)), "")
+            reading = next((words for start, words in READINGS.items() if title.startswith(start)), "")
             spec = chart([figure for _, figure in figures], log=topic == SPEED)
             updates |= {
                 card: gr.update(visible=True),
-                heading: f"<h3>{html.escape(title)}</h3><p>{reading}</p>",
+                heading: f"<h3>{text(title)}</h3><p>{reading}</p>",
                 plot: PlotData(type="altair", plot=json.dumps(spec)),
                 source: "".join(_source(sections[name]) for name in dict(figures)),
             }
@@ -84,15 +85,15 @@ def _topic_of(section: str) -> str:
 
 def _source(section: Section) -> str:
     which = "the one in use" if section.bundle == bundle_id() else "<strong>not the one in use</strong>"
-    facts = html.escape(f"{section.date}; {section.hardware}; bundle {section.bundle}")
-    return f'<p class="source"><code>{html.escape(section.command)}</code><br>{facts}, {which}.</p>'
+    facts = text(f"{section.date}; {section.hardware}; bundle {section.bundle}")
+    return f'<p class="source"><code>{text(section.command)}</code><br>{facts}, {which}.</p>'
 
 
 def _tables(sections: dict[str, Section]) -> str:
     """Return a fold for each section, whose title counts the goals that it misses."""
     listed = {name: [figure for figure in section.figures if figure.name] for name, section in sections.items()}
     folds = "".join(
-        f"<details><summary><b>{html.escape(name)}</b> {_tally(figures)}</summary>{_source(sections[name])}"
+        f"<details><summary><b>{text(name)}</b> {_tally(figures)}</summary>{_source(sections[name])}"
         "<table><tr><th>Figure</th><th>Result</th><th>Cases</th><th>Goal</th></tr>"
         f"{''.join(map(_row, figures))}</table></details>"
         for name, figures in listed.items()
@@ -109,7 +110,7 @@ def _tally(figures: list[Figure]) -> str:
 
 def _row(figure: Figure) -> str:
     verdict = "met" if figure.met else "missed"
-    bounds = html.escape(figure.goal.replace(">= ", "≥\xa0").replace("<= ", "≤\xa0"))
+    bounds = text(figure.goal.replace(">= ", "≥\xa0").replace("<= ", "≤\xa0"))
     goal = f'{bounds} <span class="verdict {verdict}">{verdict}</span>' if bounds else ""
-    result = html.escape(f"{number(figure.value)} {figure.unit}")
-    return f"<tr><td>{html.escape(figure.name)}</td><td>{result}</td><td>{figure.count}</td><td>{goal}</td></tr>"
+    result = text(f"{number(figure.value)} {figure.unit}")
+    return f"<tr><td>{text(figure.name)}</td><td>{result}</td><td>{figure.count}</td><td>{goal}</td></tr>"

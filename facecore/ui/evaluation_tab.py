@@ -5,7 +5,10 @@ from typing import cast
 import gradio as gr
 from gradio.context import Context
 
+from facecore.ui.evaluation_album import AlbumPanel
 from facecore.ui.evaluation_results import ResultsPanel
+from facecore.ui.evaluation_sheet import add_sheet
+from facecore.ui.evaluation_study import add_studies
 from facecore.ui.scenes import Scenes
 
 
@@ -14,5 +17,13 @@ class EvaluationTab:
 
     def __init__(self, _scenes: Scenes) -> None:
         tab = cast(gr.Tab, Context.block)
-        with gr.Column(elem_id="evaluation"):
-            ResultsPanel(tab)
+        with gr.Tabs(elem_id="evaluation"):
+            with gr.Tab("Measured figures") as figures:
+                ResultsPanel([tab.select, figures.select])
+            with gr.Tab("Judge for yourself"):
+                album = AlbumPanel()
+                with gr.Tabs():
+                    with gr.Tab("Contact sheet"):
+                        add_sheet(album)
+                    with gr.Tab("User studies"):
+                        add_studies(album)

@@ -1,0 +1,51 @@
+"""A contact sheet of an album: a row for each photo, at chosen ages, by chosen methods, and turned."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from facecore.aging.compare import METHOD_TITLES
+from facecore.aging.framing import TILE, aligned
+from facecore.aging.study import age_study
+from facecore.aging.timeline import Progress
+from facecore.captions import strip
+from facecore.errors import FacecoreError
+from facecore.evaluation.album import Photo, Problems, as_taken, carrying_on
+from facecore.geometry.align import Window
+from facecore.photo import Rgb
+from facecore.pose.views import turn
+
+CELL = Window(TILE.side, 288, TILE.drop)  # head and neck alone, so no child's face is seen on an adult's body
+BLANK = np.full((CELL.side_px, CELL.side_px, 3), 128, np.uint8)
+BAND = np.full((42, CELL.side_px, 3), 32, np.uint8)  # under each cell, so that its caption hides no chin
+
+
+def contact_rows(
+    photos: Sequence[Photo],
+    ages: Sequence[float],
+    methods: Sequence[str],
+    yaws: Sequence[float],
+    progress: Progress = iter,
+) -> tuple[list[tuple[Photo, Rgb]], Problems]:
+    """Return a captioned row for each photo that could be read. A turn that is refused leaves its cell blank."""
+    if not (yaws or (ages and methods)):
+        raise FacecoreError("Choose an age and a method, or a turn.")
+    rows: list[tuple[Photo, Rgb]] = []
+    problems: Problems = []
+    for number, photo in enumerate(progress(photos), 1):
+        with carrying_on(photo.name, problems):
+            face = photo.face()
+            cells = {f"Photo {number}, age {face.age:.0f}": as_taken(face, CELL)}
+            for age, method in product(ages, methods):
+                cells[f"{age:g}, {METHOD_TITLES[method]}"] = aligned(age_study(face, age, method=method), face, CELL)
+            for yaw in yaws:
+                cells[title := f"{yaw:+g}°"] = BLANK
+                with carrying_on(photo.name, problems):
+                    cells[title] = turn(face, yaw, size=CELL.side_px)
+            rows.append((photo, strip((title, np.vstack([cell, BAND])) for title, cell in cells.items())))
+    return rows, problems
+
+
+def joined(rows: Sequence[tuple[Photo, Rgb]]) -> Rgb:
+    return np.vstack([row for _, row in rows])

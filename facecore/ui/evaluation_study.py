@@ -1,0 +1,97 @@
+"""The Evaluation tab's user studies. Which method made a picture stays on the server until the last answer."""
+
+import contextlib
+import csv
+import io
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from facecore.errors import FacecoreError
+from facecore.evaluation.album import Photo
+from facecore.evaluation.studies import BEST, COLUMNS, REASONABLE, SIMILAR, Study, new_study
+from facecore.photo import written_whole
+from facecore.recognition.table import _as_text
+from facecore.ui import evaluation_html as markup
+from facecore.ui.evaluation_album import AlbumPanel, ages_box, by_photo, chosen_ages, folder, required
+from facecore.ui.gallery_html import problem, report
+from facecore.ui.gallery_people import PROGRESS
+from facecore.ui.limits import KEEP_SECONDS, PAGE_EVENT
+from facecore.ui.screen import download_path
+
+MOST_AGES = 3
+TITLES = {REASONABLE: "How reasonable", BEST: "Which is best", SIMILAR: "How like a real later photo"}
+SCRIPT = (Path(__file__).parent / "static" / "evaluation.js").read_text(encoding="utf-8")
+ADVICE = (
+    "The three studies of Tsai et al. The methods are unlabelled and shuffled, and are named when you finish. "
+    "We publish no ratings, having none, and yours are not collected."
+)
+EXPIRED = f"The study's pictures have been deleted, as all are after {KEEP_SECONDS // 60} minutes."
+
+Shown = tuple[Study | None, str, Any]
+
+
+def add_studies(album: AlbumPanel) -> None:
+    study = gr.State(time_to_live=KEEP_SECONDS)
+    with gr.Row():
+        kind = gr.Radio([(t, k) for k, t in TITLES.items()], value=REASONABLE, label="Study", scale=3, min_width=300)
+        ages = ages_box([65], MOST_AGES)
+        grey = gr.Checkbox(True, label="Grey, as in the paper", info="So that colour sways no answer.")
+    with gr.Row(elem_classes="actions"):
+        start = gr.Button("Start the study", variant="primary", size="md", scale=0, min_width=160)
+        download = gr.DownloadButton("↓ CSV", interactive=False, size="md", scale=0, min_width=110)
+    stage = gr.HTML(report(ADVICE), js_on_load=SCRIPT, elem_id="evaluation-study")
+    outputs = [study, stage, download]
+    album.on(start.click, _on_start, [kind, ages, grey], outputs, show_progress_on=stage)
+    stage.click(_on_answer, study, outputs, **PAGE_EVENT, show_progress="hidden")
+    # For likeness, the target is the age in the later photo.
+    kind.input(lambda kind: gr.update(interactive=kind != SIMILAR), kind, ages, **PAGE_EVENT, show_progress="hidden")
+
+
+def _on_start(
+    photos: list[Photo] | None,
+    cards: str,
+    kind: str,
+    ages: list[int] | None,
+    grey: bool,
+    progress: gr.Progress = PROGRESS,
+) -> Shown:
+    try:
+        targets, steps = chosen_ages(ages, MOST_AGES), by_photo(progress, "Preparing the trials")
+        study, problems = new_study(kind, required(photos, cards), targets, grey, folder(), steps)
+    except FacecoreError as error:
+        return _showing(None, problem(str(error)))
+    return _showing(study if study.trials else None, report("", problems) if problems else "")
+
+
+def _on_answer(study: Study | None, sent: gr.EventData) -> Any:
+    if study is None:
+        return _showing(None, problem(EXPIRED))
+    if study.current is None or sent.step != len(study.answers):  # a second click on a trial that is gone
+        return gr.skip()
+    if sent.value in ("back", "end"):
+        return _showing(study.undone() if sent.value == "back" else study.ended())
+    with contextlib.suppress(ValueError, FacecoreError):  # no button sends such an answer: the trial stays open
+        study = study.answered(int(sent.value))
+    return _showing(study)
+
+
+def _showing(study: Study | None, said: str = "") -> Shown:
+    no_file = gr.update(value=None, interactive=False)
+    if study is None:
+        return None, said, no_file
+    if study.current and study.current.exists:
+        return study, markup.trial(study, study.current) + said, no_file
+    said += problem(EXPIRED) if study.current else ""
+    download = gr.update(value=_csv_file(study), interactive=True) if study.answers else no_file
+    return study.ended(), said + markup.summary(study), download
+
+
+def _csv_file(study: Study) -> str:
+    writer = csv.DictWriter(table := io.StringIO(), COLUMNS)
+    writer.writeheader()
+    writer.writerows({column: _as_text(cell) for column, cell in row.items()} for row in study.rows())
+    with written_whole(path := download_path(f"study-{study.kind}.csv")) as partial:
+        partial.write_bytes(table.getvalue().encode("utf-8-sig", "replace"))
+    return str(path)

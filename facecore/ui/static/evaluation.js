@@ -1,0 +1,14 @@
+// Runs inside the studies' gr.HTML. An answer names its trial, so that a late one cannot count for the next.
+const answer = (button) => button && trigger("click", { step: Number(button.dataset.step), value: button.dataset.value });
+
+// The second half of a double click, or a held key, would judge a picture that was never looked at.
+element.addEventListener("click", ({ target, detail }) => detail < 2 && answer(target.closest("[data-step]")));
+addEventListener("keydown", ({ key, repeat, ctrlKey, metaKey, altKey, target }) => {
+  const elsewhere = !element.offsetParent || target.matches("select, input:not([type=radio], [type=checkbox])");
+  if (/^[1-9]$/.test(key) && !(repeat || ctrlKey || metaKey || altKey || elsewhere)) {
+    answer(element.querySelector(`[data-value="${key}"]`));
+  }
+});
+
+// A study starts below the controls, which on a small screen is out of sight.
+watch("value", () => element.querySelector(".trial:has([data-step='0'])")?.scrollIntoView({ block: "nearest" }));
