@@ -75,18 +75,18 @@ class Tab:
         slot = self.page.locator(f"#{self.name}-photo")
         if (clear := slot.get_by_role("button", name="Remove Image")).count():
             clear.click()
-        self._rest()
+        self.server.wait_until_quiet()
         slot.locator("input[type=file]").set_input_files(path)
         return self._wait()
 
-    def slide(self, *shares: float) -> float:
-        """Press the slider at the first share of its track, and release it at the last."""
+    def slide(self, start: float, end: float | None = None) -> float:
+        """Click the slider at a share of its track, or drag it from there to another."""
         slider = self.page.get_by_label(f"range slider for {SLIDERS[self.name]}", exact=True)
         slider.scroll_into_view_if_needed()
         left, y, width = slider.evaluate("s => (b => [b.x, b.y + b.height / 2, b.width])(s.getBoundingClientRect())")
-        self.page.mouse.move(left + shares[0] * width, y)
+        self.page.mouse.move(left + start * width, y)
         self.page.mouse.down()
-        for share in np.linspace(*shares, DRAG_STEPS) if len(shares) > 1 else ():
+        for share in () if end is None else np.linspace(start, end, DRAG_STEPS):
             self.page.wait_for_timeout(DRAG_STEP_MS)
             self.page.mouse.move(left + share * width, y)
         self.page.mouse.up()
@@ -100,11 +100,8 @@ class Tab:
         waited = f"bench.drawn['{self.name}-result'] - bench.acted"
         loaded = f"[...document.querySelectorAll('#{self.name}-result img')].every((image) => image.complete)"
         self.page.wait_for_function(f"{waited} > 0 && {loaded}", polling=POLL_MS)
-        self._rest()  # a picture that is still on its way is the one that counts
+        self.server.wait_until_quiet()  # a picture that is still on its way is the one that counts
         return self.page.evaluate(waited)
-
-    def _rest(self) -> None:
-        self.server.wait_until_quiet()
 
 
 def _visit(tab: Tab, inputs: Inputs) -> Iterator[Figure]:

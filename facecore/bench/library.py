@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,7 +12,10 @@ import facecore
 from facecore.bench import goals
 from facecore.bench.inputs import USUAL, Inputs, Shot
 from facecore.bench.measure import Stopwatch, in_fresh_process
+from facecore.evaluation.album import take_in
+from facecore.evaluation.contact import contact_rows, joined
 from facecore.evaluation.results import Figure
+from facecore.evaluation.studies import BEST, new_study
 from facecore.face.finder import require_faces
 from facecore.photo import load_photo
 from facecore.pose.exports import Job
@@ -28,7 +32,7 @@ CHART = "Against the goals and the peers"
 
 def library(inputs: Inputs) -> Iterator[Figure]:
     yield from headline(inputs)
-    for case, work in (("aging's options", _options), ("turning's options", _exports)):
+    for case, work in {"aging's options": _options, "turning's options": _exports, "judging": _judging}.items():
         yield from in_fresh_process(case, work, inputs.photos(USUAL, inputs.few), inputs.new_folder())
     for shot in map(Shot.group, GROUP_SIZES):
         yield from in_fresh_process(shot.name, _group, inputs.photos(shot, inputs.few), shot)
@@ -77,7 +81,7 @@ def _options(paths: list[Path], out: Path) -> list[Figure]:
             facecore.reage(face, FIRST_AGE)
         with watch("Younger, from 40 to 10"):
             facecore.reage(face.replace(age=40), CHILD_AGE)
-        guides = {
+        guides: dict[str, dict[str, Any]] = {
             "two parents": {"father": father.replace(age=PARENT_AGE), "mother": mother.replace(age=PARENT_AGE)},
             "another photo of the person": {"others": [require_faces(path)[0].replace(age=PARENT_AGE)]},
             "a sketch": {"sketch": _forehead_line(face)},
@@ -113,6 +117,19 @@ def _exports(paths: list[Path], out: Path) -> list[Figure]:
         for product, suffix in PRODUCTS.items():
             with watch(f"Export a turned head: {product}"):
                 Job(face, FIRST_YAW).save(out / f"{product}{suffix or '.jpg'}", product)
+    return watch.figures()
+
+
+def _judging(paths: list[Path], out: Path) -> list[Figure]:
+    """The Evaluation tab's work, for each photo of a batch."""
+    watch = Stopwatch(USUAL.name)
+    for path in watch.rounds(paths):
+        with watch("Add a photo to an evaluation batch"):
+            photo = take_in(path.name, path, out)
+        with watch("Contact sheet, a row of three ages and two turns"):
+            joined(contact_rows([photo], OTHER_AGES, ["full"], (-FIRST_YAW, FIRST_YAW))[0])
+        with watch("User study, a trial of three methods"):
+            new_study(BEST, [photo], [FIRST_AGE], False, out)
     return watch.figures()
 
 

@@ -15,7 +15,7 @@ if __name__ == "__main__":
     milliseconds = []
     with mp.solutions.face_mesh.FaceMesh(static_image_mode=True) as mesher:
         for index, path in enumerate(sys.argv[1:]):
-            rgb = cv2.cvtColor(cv2.imread(path), cv2.COLOR_BGR2RGB)
+            rgb = cv2.imread(path, cv2.IMREAD_COLOR_RGB)
             start = time.perf_counter()
             found = mesher.process(rgb).multi_face_landmarks
             if index and found:  # where it finds no face, it has skipped the mesh

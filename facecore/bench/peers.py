@@ -53,7 +53,7 @@ def _baseline(count: int) -> Figure:
     options.intra_op_num_threads = THREADS
     session = onnxruntime.InferenceSession(convolutions(WINDOW_PX), options, providers=["CPUExecutionProvider"])
     window = np.random.default_rng(0).random((1, CHANNELS, WINDOW_PX, WINDOW_PX), np.float32)
-    watch = Stopwatch(chart=CHART, series="Convolution baseline", x=NEW_PHOTO)
+    watch = Stopwatch(chart=CHART, series="Convolution baseline", x=NEW_PHOTO, baseline=True)
     for _ in watch.rounds(range(count + 1)):
         with watch(f"Baseline: {LAYERS} convolutions on {WINDOW_PX} px in onnxruntime"):
             session.run(None, {"x0": window})
@@ -63,4 +63,4 @@ def _baseline(count: int) -> Figure:
 def _mediapipe(python: Path, paths: list[Path]) -> Figure:
     answer = json.loads(run(python.absolute(), "-I", MESH_SCRIPT, *paths)[0].splitlines()[-1])
     name, times = f"MediaPipe {answer['version']}'s Face Mesh, 640 px", answer["milliseconds"]
-    return Figure(name, median(times), len(times), unit="ms", chart=CHART, series="MediaPipe", x=FIND)
+    return Figure(name, median(times), len(times), unit="ms", chart=CHART, series="MediaPipe", x=FIND, baseline=True)

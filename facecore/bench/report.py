@@ -9,6 +9,7 @@ from pathlib import Path
 from facecore.bench.inputs import Inputs
 from facecore.bench.options import PARTS
 from facecore.errors import FacecoreError
+from facecore.evaluation.charts import number
 from facecore.evaluation.results import Figure, hardware, read, record
 
 
@@ -36,7 +37,8 @@ def _run(part: str, inputs: Inputs, mediapipe: Path | None, results: Path, own_p
     figures = []
     for outcome in measure(inputs, mediapipe) if part == "peers" else measure(inputs):
         print(outcome, flush=True)
-        figures += [outcome] * isinstance(outcome, Figure)
+        if isinstance(outcome, Figure):
+            figures.append(outcome)
     if figures:
         peer = " --mediapipe PYTHON" if part == "peers" and mediapipe else ""
         command = f"facecore bench{' PHOTOS' * own_photos} --only {part} --repeats {inputs.repeats}{peer}"
@@ -48,6 +50,6 @@ def table(figures: Iterable[Figure]) -> str:
     """Return figures and their goals in Markdown."""
     rows = ["| Work | Measured | Goal | Met |", "|---|---|---|---|"]
     for figure in figures:
-        value = f"{figure.value:,.0f}" if figure.value >= 100 else f"{figure.value:.3g}"
-        rows.append(f"| {figure.name} | {value} {figure.unit} | {figure.goal} | {'Yes' if figure.met else 'No'} |")
+        value = f"{number(figure.value)} {figure.unit}"
+        rows.append(f"| {figure.name} | {value} | {figure.goal} | {'Yes' if figure.met else 'No'} |")
     return "\n".join(rows)
