@@ -75,6 +75,9 @@ class Entry:
             made = dict(zip(missing, map(recogniser.template, self.samples(missing)), strict=True))
             self.templates.setdefault(method, {}).update(made)
 
+    def picture(self, version: str) -> np.ndarray:
+        return load_photo(self.jpeg) if version == AS_ENROLLED else next(self.samples([version])).rgb
+
     def samples(self, versions: list[str]) -> Iterator[Sample]:
         """Yield each version. It is meshed afresh, since a probe's mesh will have the network's habits too."""
         original = _meshed(load_photo(self.jpeg), CROP.frame.inverse())

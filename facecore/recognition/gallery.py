@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from facecore.aging.options import check_face
 from facecore.bundle import MANIFEST, default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.angles import true_yaw
@@ -40,7 +41,7 @@ class Match:
 
     def picture(self) -> np.ndarray:
         """Return the version of the enrolled photo that matched."""
-        return next(self.entry.samples([self.view])).rgb
+        return self.entry.picture(self.view)
 
 
 class Gallery:
@@ -64,10 +65,10 @@ class Gallery:
         self._lock = threading.RLock()
         self._configure(method, views, aged)
 
-    def _configure(self, method: str | None, views: bool | None, aged: bool, stand_in: str | None = None) -> None:
+    def _configure(self, method: str | None, views: bool | None, aged: bool) -> None:
         if not isinstance(views, bool | None) or not isinstance(aged, bool):
             raise FacecoreError(f"views and aged are True or False, not {views!r} and {aged!r}.")
-        self.method = stand_in or (best_at_hand() if method is None else method)
+        self.method = best_at_hand() if method is None else method
         self._recogniser = recogniser_of(self.method, default_bundle())
         self.views, self.aged = self.method in HELPED_BY_VIEWS if views is None else views, aged
         self.settings = storage.Settings(method=method, views=views, aged=aged)
@@ -89,7 +90,8 @@ class Gallery:
 
     def enrol(self, name: str, face: Face) -> bool:
         """Add a photo of a person, new or known. Return False if they already have this very photo."""
-        name, entry = checked_name(name), Entry.of(_checked_face(face))
+        check_face("the photo", face)
+        name, entry = checked_name(name), Entry.of(face)
         self._check_room({name: (entry,)})
         self._prepare(entry)
         return self._add({name: (entry,)}) > 0
@@ -121,7 +123,8 @@ class Gallery:
     def identify(self, face: Face, top: int = 5) -> list[Match]:
         """Return the people most like a face, best first, one match each. A stranger's are all unaccepted."""
         top = int(checked_number("number of matches", top, (1, MOST_PEOPLE)))
-        probe = self._recogniser.template(Sample.of(_checked_face(face)))
+        check_face("the photo", face)
+        probe = self._recogniser.template(Sample.of(face))
         yaw = true_yaw(face.yaw)
         far_views = sorted(TURNED, key=lambda version: abs(TURNED[version] - yaw))[SHORTLISTED_VIEWS:]
         shortlist = [
@@ -156,12 +159,11 @@ class Gallery:
         cls, path: str | os.PathLike[str], *, most_people: int = MOST_PEOPLE, most_photos: int = MOST_PHOTOS
     ) -> "Gallery":
         """Open a saved gallery with its settings. Where SFace is not at hand, the offline default stands in."""
-        gallery = cls(most_people=most_people, most_photos=most_photos)
         with storage.opened(Path(path), most_people, most_photos) as file:
             saved = file.index.settings
-            gallery._configure(
-                saved.method, saved.views, saved.aged, gallery.method if saved.method == "sface" else None
-            )
+            method = None if saved.method == "sface" else saved.method  # the best at hand, so nothing is downloaded
+            gallery = cls(method, saved.views, saved.aged, most_people=most_people, most_photos=most_photos)
+            gallery.settings = saved
             gallery._people.update(file.people(gallery._maker()))
         return gallery
 
@@ -182,10 +184,8 @@ class Gallery:
     def _check_room(self, offered: storage.People) -> dict[str, list[Entry]]:
         """Return those of the photos that are new, if they fit."""
         with self._lock:
-            new = {
-                name: [e for e in entries if all(e.jpeg != held.jpeg for held in self._people.get(name, ()))]
-                for name, entries in offered.items()
-            }
+            held = {(name, entry.jpeg) for name in offered for entry in self._people.get(name, ())}
+            new = {name: [e for e in entries if (name, e.jpeg) not in held] for name, entries in offered.items()}
             people = len(self._people) + sum(name not in self._people for name in new)
             photos = sum(map(len, self._people.values())) + sum(map(len, new.values()))
         for count, limit, things in zip((people, photos), self._limits, ("people", "photos"), strict=True):
@@ -198,9 +198,3 @@ class Gallery:
             new = self._check_room(offered)
             self._people.update({name: (*self._people.get(name, ()), *entries) for name, entries in new.items()})
         return sum(map(len, new.values()))
-
-
-def _checked_face(face: Face) -> Face:
-    if not isinstance(face, Face):
-        raise FacecoreError(f"Give a face from find_faces, not {type(face).__name__}.")
-    return face

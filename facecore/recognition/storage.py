@@ -30,6 +30,7 @@ MOST_INDEX_BYTES_PER_PHOTO = 1500
 MOST_FILE_BYTES_PER_PHOTO = 200_000  # a crop with every version's histograms
 DAMAGED = "This gallery file is damaged or cut short. Copy or download it again."
 FOREIGN = "This is not a facecore gallery file."
+_READ_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, RuntimeError, SyntaxError)
 
 People = Mapping[str, Sequence[Entry]]
 
@@ -118,11 +119,10 @@ class Opened:
                 for photo, entry in zip(photos, entries, strict=True):
                     records = np.frombuffer(stored.read(size * len(photo.templates)), maker.record)
                     entry.templates[maker.method] = dict(zip(photo.templates, _checked_templates(records), strict=True))
-        people: dict[str, tuple[Entry, ...]] = {}
+        people: dict[str, list[Entry]] = {}
         for photo, entry in zip(photos, entries, strict=True):
-            name = checked_name(photo.name)
-            people[name] = (*people.get(name, ()), entry)
-        return people
+            people.setdefault(checked_name(photo.name), []).append(entry)
+        return {name: tuple(theirs) for name, theirs in people.items()}
 
     def _member(self, name: str, size: int) -> io.BufferedIOBase:
         """The size is checked first, so that nothing unpacks beyond it and the checksum at its end is reached."""
@@ -157,17 +157,8 @@ def opened(path: Path, most_people: int, most_photos: int) -> Iterator[Opened]:
                 if len(index.photos) > most_photos or len({photo.name for photo in index.photos}) > most_people:
                     raise too_large
                 yield Opened(archive, index)
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            OSError,
-            EOFError,
-            KeyError,
-            ValueError,
-            RuntimeError,
-            SyntaxError,
-        ) as e:
-            raise FacecoreError(DAMAGED) from e
+        except _READ_ERRORS as error:
+            raise FacecoreError(DAMAGED) from error
 
 
 def _checked_index(parsed: object) -> Index:

@@ -3,18 +3,21 @@
 import html
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PIL import Image
 
 from facecore.photo import Rgb, load_photo
-from facecore.recognition.entry import Entry
+from facecore.recognition.entry import AS_ENROLLED, Entry
 from facecore.recognition.gallery import Match
 from facecore.ui.scenes import Scene
 from facecore.ui.screen import data_url
 
 THUMBNAIL_PX, GROUP_PX = 128, 900
 THUMBNAIL_TRIM = 0.12  # of a crop's side, at each edge
+
+_HEADS: WeakKeyDictionary[Entry, dict[str, str]] = WeakKeyDictionary()  # by version; they go when the photo does
 
 CHOOSERS = """
 <button type="button" data-choose="photos">Add photos</button>
@@ -40,7 +43,7 @@ def people_strip(people: Mapping[str, Sequence[Entry]], *, unsaved: bool) -> str
     if not people:
         return '<p class="note nobody">Nobody is enrolled. Try the demo, or add photos.</p>'
     cards = "".join(
-        f'<button type="button" data-value="{text(name)}" title="{text(name)}">{_head(load_photo(entries[0].jpeg))}'
+        f'<button type="button" data-value="{text(name)}" title="{text(name)}">{_head(entries[0], AS_ENROLLED)}'
         f"<bdi>{text(name)}</bdi>{f'<small>{len(entries)} photos</small>' if len(entries) > 1 else ''}</button>"
         for name, entries in people.items()
     )
@@ -86,7 +89,7 @@ def rankings(columns: Mapping[str, Sequence[Match]]) -> str:
 def _ranking(title: str, matches: Sequence[Match]) -> str:
     best = matches[0]
     rows = "".join(
-        f'<li class="{_kind(match)}">{_head(match.picture())}'
+        f'<li class="{_kind(match)}">{_head(match.entry, match.view)}'
         f"<div><bdi>{text(match.name)}</bdi><small>{text(match.view)}</small></div>"
         f'<div class="score">{match.score:.2f}<small>threshold {match.threshold:.2f}</small></div></li>'
         for match in matches
@@ -105,9 +108,14 @@ def _kind(match: Match) -> str:
     return "accepted" if match.accepted else "refused"
 
 
-def _head(crop: Rgb) -> str:
-    trim = round(THUMBNAIL_TRIM * len(crop))
-    return _picture(crop[trim:-trim, trim:-trim], THUMBNAIL_PX, "")
+def _head(entry: Entry, version: str) -> str:
+    """Every change to a gallery shows all its people again, so each is drawn only once."""
+    drawn = _HEADS.setdefault(entry, {})
+    if version not in drawn:
+        crop = entry.picture(version)
+        trim = round(THUMBNAIL_TRIM * len(crop))
+        drawn[version] = _picture(crop[trim:-trim, trim:-trim], THUMBNAIL_PX, "")
+    return drawn[version]
 
 
 def _picture(rgb: Rgb, side_px: int, alt: str) -> str:

@@ -17,6 +17,7 @@ from facecore.recognition.methods import best_at_hand, status_line
 from facecore.recognition.options import METHOD_NAMES, METHODS
 from facecore.recognition.table import as_csv, rows_of
 from facecore.ui import gallery_html as markup
+from facecore.ui.age_panel import refusals_shown
 from facecore.ui.choice import numbered_face
 from facecore.ui.gallery_people import (
     DEMO,
@@ -142,15 +143,13 @@ class GalleryTab:
     def _on_csv(
         self, selection: Selection | None, method: str, views: str, aged: bool, _: bool, request: gr.Request
     ) -> str:
-        try:
+        with refusals_shown():
             if selection is None:
                 raise FacecoreError(EXPIRED)
             gallery = _using(self.galleries.of(request.session_hash), method, VIEW_CHOICES[views], aged)
             results = [self._ready(gallery).identify(face, TOP) for face in self._scenes.of(selection).faces]
             with written_whole(path := download_path("matches.csv")) as partial:
                 partial.write_bytes(as_csv(rows_of(selection.upload.name, results)))
-        except FacecoreError as error:
-            raise gr.Error(str(error), print_exception=False) from error
         return str(path)
 
     def _prepare(self, gallery: Gallery, progress: gr.Progress | None = None) -> None:
@@ -188,14 +187,12 @@ class GalleryTab:
 
     def _enrol(self, request: gr.Request, name: str, photo: bytes, face: int = 1) -> dict[str, int]:
         """Add a photo to this session's gallery."""
-        try:
+        with refusals_shown():
             if None in (name, photo, face):
                 raise FacecoreError("Give a name and a photo. Nothing may be null.")
             self.galleries.check_room()
             gallery = self.galleries.of(request.session_hash).using()
             gallery.enrol(name, numbered_face(photo, face))
-        except FacecoreError as error:
-            raise gr.Error(str(error), print_exception=False) from error
         return {person: len(entries) for person, entries in gallery.people.items()}
 
     def _identify(
@@ -209,14 +206,12 @@ class GalleryTab:
         gallery: str | None = None,
     ) -> list[dict[str, Any]]:
         """Look for every face of a photo in this session's gallery."""
-        try:
+        with refusals_shown():
             if photo is None:
                 raise FacecoreError("Give a photo.")
             people = read_gallery(Path(gallery)) if gallery else self.galleries.of(request.session_hash)
             ready = self._ready(_using(people, method, views, aged))
             rows = rows_of("", [ready.identify(face, top) for face in require_faces(photo)])
-        except FacecoreError as error:
-            raise gr.Error(str(error), print_exception=False) from error
         return [{column: cell for column, cell in row.items() if column != "photo"} for row in rows]
 
 

@@ -1,6 +1,7 @@
 import csv
 import dataclasses
 import io
+import weakref
 from pathlib import PurePath
 
 import cv2
@@ -9,9 +10,11 @@ import pytest
 
 import facecore
 from facecore import FacecoreError, Gallery
+from facecore.recognition.entry import Entry
 from facecore.recognition.intake import enrol_photo
 from facecore.recognition.names import checked_name, name_from_path
 from facecore.recognition.table import as_csv, rows_of
+from facecore.ui.gallery_html import people_strip
 
 
 def test_an_empty_gallery_matches_nobody(demo):
@@ -128,3 +131,13 @@ def test_a_name_stays_text_in_csv(gallery, demo, name, cell):
     rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
     assert (rows[0]["name"], rows[0]["accepted"]) == (cell, "True")
     assert float(rows[-1]["score"]) < 0
+
+
+def test_a_thumbnail_is_drawn_once_and_goes_with_its_photo(demo, monkeypatch):
+    gallery = Gallery()
+    gallery.enrol("A", demo("Blend_A")[0])
+    strip, photo = people_strip(gallery.people, unsaved=False), weakref.ref(gallery.people["A"][0])
+    monkeypatch.delattr(Entry, "picture")
+    assert people_strip(gallery.people, unsaved=False) == strip
+    gallery.remove("A")
+    assert photo() is None
