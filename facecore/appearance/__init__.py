@@ -1,1 +1,1 @@
-"""Shape and texture PCA."""
+"""Shape and texture PCA, and the fitter that places it on a photo."""

@@ -43,10 +43,14 @@ class Subspace:
     unit: np.ndarray  # the data's overall deviation, which puts shape and texture on one footing
 
     def encode(self, vectors: np.ndarray, manners: np.ndarray) -> np.ndarray:
-        return (vectors - self.mean - manners @ self.manner_effects) @ self.modes.T / self.unit
+        return self.weights(vectors - self.mean - manners @ self.manner_effects)
+
+    def weights(self, changes: np.ndarray) -> np.ndarray:
+        """Row by row, here and in `change`: a matrix product would leave a BLAS thread spinning on the second core."""
+        return np.vecdot(self.modes, changes.astype(np.float32)[..., None, :]) / self.unit
 
     def change(self, codes: np.ndarray) -> np.ndarray:
-        return np.einsum("...m,md->...d", codes * self.unit, self.modes)  # BLAS would leave a thread spinning
+        return np.einsum("...m,md->...d", codes * self.unit, self.modes)
 
     @classmethod
     def fit(cls, vectors: np.ndarray, manners: np.ndarray, kept: np.ndarray, mode_count: int) -> "Subspace":

@@ -36,10 +36,8 @@ class Bust:
     @classmethod
     def of(cls, portrait: Portrait, bundle: Bundle) -> "Bust":
         mesh = bundle.model("mesh", Mesh)
-        shell, layout = (
-            Shell.of(portrait, mesh),
-            layout_of(mesh, 2 * round(TEXTURE_PER_PICTURE_PX * len(portrait.rgb) / 2)),
-        )
+        shell = Shell.of(portrait, mesh)
+        layout = layout_of(mesh, 2 * round(TEXTURE_PER_PICTURE_PX * len(portrait.rgb) / 2))
         ears = [Ear.of(portrait, side, bundle.model("pose.ear", MeanEar), mesh) for side in (0, 1)]
         skin = Skin.of(portrait, shell, mesh, layout, [ear is not None for ear in ears])
         return cls(portrait, shell, layout, skin, Backdrop.of(portrait), ears)
@@ -62,5 +60,5 @@ class Bust:
         alpha = rgba[..., 3] * np.float32(1 / 255) * (blur(covered, 1.0) * 2.2 - 1.2).clip(0, 1) * covered
         behind[:] = mixed(behind, cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), alpha)
         if opened and (ear := self.ears[sideways < 0]):
-            picture = ear.draw(picture, points, 1 / self.portrait.frame.scale, sideways, opened)
+            ear.draw(picture, points, 1 / self.portrait.frame.scale, sideways, opened)
         return picture, points

@@ -7,6 +7,7 @@ import numpy as np
 
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Window
+from facecore.geometry.box import Box
 from facecore.geometry.filters import blur, grown, ramp
 from facecore.geometry.mesh import Mesh
 from facecore.pose.paint import mixed
@@ -69,13 +70,14 @@ class Ear:
         rgb = cv2.convertScaleAbs((shading + flush * (mean.ratios - shading)) * colour)
         return cls(rgb, mean.alpha, mesh.mirror[ROOT] if side else np.array(ROOT))
 
-    def draw(
-        self, picture: np.ndarray, points: np.ndarray, face_px: float, sideways: float, share: float
-    ) -> np.ndarray:
-        """Return the picture with the ear on it, given the turned mesh in its pixels."""
+    def draw(self, picture: np.ndarray, points: np.ndarray, face_px: float, sideways: float, share: float) -> None:
+        """Paint the ear on the picture, given the turned mesh in its pixels."""
         width = np.sign(sideways) * np.interp(abs(sideways), list(WIDTHS), list(WIDTHS.values()))
         matrix = (Frame(0, SIZE * face_px) @ EAR_WINDOW.frame).matrix * [[width], [1]]
         matrix[:, 2] += points[self.root, :2].mean(0) - [0, RAISED * face_px]
+        box = Box.around(np.array([[0, 0, 1], [*self.alpha.shape, 1]]) @ matrix.T, 0.02 * face_px, picture.shape)
+        matrix[:, 2] -= box.left, box.top
+        under = picture[box.slices]
         rgb = self.rgb if face_px > 150 else blur(self.rgb, 70 / face_px)
-        rgb, alpha = (cv2.warpAffine(layer, matrix, picture.shape[1::-1]) for layer in (rgb, self.alpha * share))
-        return mixed(picture, rgb, alpha)
+        rgb, alpha = (cv2.warpAffine(layer, matrix, under.shape[1::-1]) for layer in (rgb, self.alpha * share))
+        under[:] = mixed(under, rgb, alpha)

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from facecore.bundle import default_bundle
+from facecore.captions import strip
 from facecore.face.face import Face
 from facecore.geometry import regions
 from facecore.geometry.mesh import Mesh, signed_areas
@@ -73,15 +74,9 @@ def sweep_yaws() -> list[float]:
 
 def sheet(seven: Sequence[np.ndarray]) -> np.ndarray:
     """Return the pictures at SHEET_YAWS side by side, each with its angle."""
-    side = len(seven[0])
-    margin = side // 10
-    image = Image.fromarray(np.hstack([picture[:, margin:-margin] for picture in seven]))
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(side // 11)
-    for index, yaw in enumerate(SHEET_YAWS):
-        place = ((index + 0.5) * (side - 2 * margin), 0.97 * side)
-        label = f"{yaw:+g}°" if yaw else "0°"
-        draw.text(place, label, "white", font, "mb", stroke_width=max(1, side // 150), stroke_fill="black")
-    return np.asarray(image)
+    margin = len(seven[0]) // 10
+    titles = (f"{yaw:+g}°" if yaw else "0°" for yaw in SHEET_YAWS)
+    return strip(zip(titles, (picture[:, margin:-margin] for picture in seven), strict=True))
 
 
 def save_zip(seven: Sequence[np.ndarray], path: Path) -> None:

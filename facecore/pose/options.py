@@ -13,8 +13,5 @@ PRODUCTS = {"picture": None, "sheet": None, "zip": ".zip", "animation": ".webp",
 
 def product_tag(product: str, yaw: float) -> str:
     """Return what a result adds to its photo's name."""
-    return (
-        f"yaw{yaw:g}"
-        if product == "picture"
-        else {"sheet": "sheet", "zip": "views", "animation": "turning", "glb": "head"}[product]
-    )
+    tags = {"picture": f"yaw{yaw:g}", "sheet": "sheet", "zip": "views", "animation": "turning", "glb": "head"}
+    return tags[product]

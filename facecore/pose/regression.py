@@ -12,9 +12,7 @@ from facecore.pose.vectors import Vectors, shape_of, vectors_of
 TRAINED_YAWS = (15, 30, 45, 60)  # to the picture's right; a turn to the left is the mirror image
 INPUT_MODES, OUTPUT_MODES = 16, 24  # principal components; the point vector has 936 numbers and few samples
 LENGTH_SCALES = (4.0, 100.0)  # of the inputs' spread; a shorter one would recognise the training people instead
-LEAST_NOISE = (
-    1.0  # of the outputs' variance; a person's photos are not independent, so likelihood alone sets it too low
-)
+LEAST_NOISE = 1.0  # of the outputs' variance; one person's photos are alike, so likelihood alone sets it too low
 
 
 @dataclass(frozen=True)
@@ -48,9 +46,8 @@ class Process:
         change = PCA(min(OUTPUT_MODES, *frontal.shape), svd_solver="full").fit(turned - frontal)
         x, y = source.transform(flat), change.transform(turned - frontal)
         x_unit, y_unit = np.sqrt(x.var(0).sum()), y.std()
-        kernel = ConstantKernel(1, (1e-2, 1e2)) * RBF(LENGTH_SCALES[0], LENGTH_SCALES) + WhiteKernel(
-            2, (LEAST_NOISE, 10)
-        )
+        signal = ConstantKernel(1, (1e-2, 1e2)) * RBF(LENGTH_SCALES[0], LENGTH_SCALES)
+        kernel = signal + WhiteKernel(2, (LEAST_NOISE, 10))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the bounds are meant to bind
             process = GaussianProcessRegressor(kernel).fit(x / x_unit, y / y_unit)
         gain, length = process.kernel_.k1.k1.constant_value, process.kernel_.k1.k2.length_scale * x_unit

@@ -52,7 +52,8 @@ class Skin:
         own = rgba = layout.raster.warp(cut_out(portrait), portrait.frame.inward(shell.photographed))
         if (mirrored := mirror_weight(quality, skin, portrait, coarse)).max() > 0.05:
             rgba = mixed(rgba, twin_of(rgba, quality, coarse, layout), mirrored)
-            rgba = without_seam(rgba, layout, half_mirrored(portrait))
+            if share := half_mirrored(portrait):
+                rgba = without_seam(rgba, layout, share)
             quality, skin, hair = (plane + mirrored * (plane[:, ::-1] - plane) for plane in (quality, skin, hair))
         hair = blur(grown(hair, 2), 1.5)
         hair = np.where(np.repeat(new_ears, COARSE_PX // 2), hair, outward(hair, coarse))
@@ -70,10 +71,8 @@ class Skin:
 
     def seen(self, sideways: float, completed: float, opened: float) -> np.ndarray:
         """Return the texture of a view, given how far it has gone towards each of the later two."""
-        texture, middle = (
-            cv2.addWeighted(self.completed, completed, self.photographed, 1 - completed, 0),
-            len(self.opened) // 2,
-        )
+        texture = cv2.addWeighted(self.completed, completed, self.photographed, 1 - completed, 0)
+        middle = len(texture) // 2
         half = np.s_[:, :middle] if sideways > 0 else np.s_[:, middle:]
         texture[half] = cv2.addWeighted(self.opened[half], opened, texture[half], 1 - opened, 0)
         return texture

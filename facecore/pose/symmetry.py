@@ -23,10 +23,8 @@ LIGHT_MATCH = 0.7  # share of the difference in lighting that is taken out of mi
 
 def quality_of(shell: Shell, coarse: Layout, places: np.ndarray) -> np.ndarray:
     """Return how squarely the photo shows each part of the layout: 0 where it is hidden."""
-    drawn, depths = (
-        Raster.of(COARSE.frame.inward(shell.photographed), coarse.triangles, places.shape[1::-1]),
-        shell.photographed[:, 2:],
-    )
+    drawn = Raster.of(COARSE.frame.inward(shell.photographed), coarse.triangles, places.shape[1::-1])
+    depths = shell.photographed[:, 2:]
     nearest = np.where(drawn.covered, drawn.interpolate(depths), np.float32(1))
     behind = coarse.raster.interpolate(depths) - look_up(cv2.dilate(nearest, np.ones((2, 2))), places)
     facing = coarse.raster.interpolate(normals(shell.photographed, coarse.triangles)[:, 2:]).clip(0, 1)

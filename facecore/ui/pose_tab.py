@@ -20,6 +20,7 @@ from facecore.pose.options import (
 )
 from facecore.pose.refit import fitted
 from facecore.pose.views import turn
+from facecore.ui.age_panel import refusals_shown
 from facecore.ui.choice import numbered_face
 from facecore.ui.limits import ENGINE_QUEUE, PAGE_EVENT
 from facecore.ui.picker import FacePicker, Updates, note, slider_value
@@ -131,10 +132,8 @@ class PoseTab:
         return self._on_download("animation", *settings), note("Turning. Move a slider to stop.")
 
     def _on_download(self, product: str, *settings: Any) -> str:
-        try:
+        with refusals_shown():
             return self._saved(product, *settings)
-        except FacecoreError as error:
-            raise gr.Error(str(error), print_exception=False) from error
 
     def _saved(self, product: str, selection: Selection | None, *settings: Any) -> str:
         if selection is None or (job := self._job(selection, *settings)) is None:
@@ -174,11 +173,9 @@ def _turn(
     photo: bytes, yaw: float, pitch: float = 0, face: int = 1, method: str = "head", fitter: str = "network"
 ) -> str:
     """Turn the head in a photo."""
-    try:
+    with refusals_shown():
         if None in (photo, yaw, pitch, face):
             raise FacecoreError("Give a photo and a yaw. Nothing may be null.")
         return download_file(
             turn(fitted(numbered_face(photo, face), fitter), yaw, pitch, method=method), f"yaw{yaw:g}.jpg"
         )
-    except FacecoreError as error:
-        raise gr.Error(str(error), print_exception=False) from error
