@@ -41,10 +41,8 @@ class Measured:
     def read(cls, work: Path, names: list[str], mesh: Mesh) -> "Measured":
         columns = read_textures(work, names)
         bare = ~columns["glasses"]
-        atlas, faces = (
-            atlas_of(mesh, TEXTURE_FACE_PX),
-            compress(zip(decoded(columns), columns["skin"], strict=True), bare),
-        )
+        atlas = atlas_of(mesh, TEXTURE_FACE_PX)
+        faces = compress(zip(decoded(columns), columns["skin"], strict=True), bare)
         textures, beards = zip(
             *((texture_vector(rgb, mesh), whiskers(rgb, skin, atlas)) for rgb, skin in faces), strict=True
         )

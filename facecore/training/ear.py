@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from facecore.bundle import Bundle
-from facecore.face.finder import find_faces
+from facecore.face.finder import require_faces
 from facecore.geometry.align import Frame, resample
 from facecore.geometry.filters import blur, grown, log_levels, luminance, ramp
 from facecore.geometry.warp import look_up, pixel_places
@@ -26,11 +26,9 @@ OUTLINE = ((36, 57), (46, 76), -18)  # an ellipse round the ear, in the window's
 
 def _ear(photo: np.ndarray, bundle: Bundle) -> np.ndarray:
     """Return the left ear's colour over the cheek's, with its skin mask as a fourth channel."""
-    portrait = Portrait.of(find_faces(photo)[0], PORTRAIT_PX, bundle)
-    view, size = (
-        Frame(complex(*portrait.photographed[ROOT, :2].mean(0)), 1) @ EAR_WINDOW.frame,
-        (EAR_WINDOW.side_px,) * 2,
-    )
+    portrait = Portrait.of(require_faces(photo)[0], PORTRAIT_PX, bundle)
+    view = Frame(complex(*portrait.photographed[ROOT, :2].mean(0)), 1) @ EAR_WINDOW.frame
+    size = (EAR_WINDOW.side_px,) * 2
     rgb = resample(portrait.rgb, portrait.frame.inverse() @ view, size)
     skin = resample(portrait.skin, COARSE.frame.inverse() @ view, size)
     return np.dstack([rgb / cheek_colour(portrait, 0), skin]).astype(np.float32)

@@ -1,5 +1,6 @@
 """`facecore train`: every trained file, in the order that they need each other."""
 
+import os
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from facecore.bundle import Bundle, open_bundle
 from facecore.errors import FacecoreError
 from facecore.geometry.mesh import Mesh
+from facecore.recognition import download
 from facecore.training import aging, bank, demo_gallery, examples, labels, pose, recognition, samples, textures
 from facecore.training.datasets import SOURCES
 
@@ -19,6 +21,7 @@ NETWORK_SETS = {
     "masks": [name for name in FINDER_SETS if name != "pointing04"],
     "refiner": [*aging.POPULATION, "officials", "london"],
 }
+MODELS_BY_STEP = {"labels": labels.TEACHER_MODELS, "recognition": [download.FILE]}
 
 
 def train(data: Path, models: Path, work: Path, out: Path | None, steps: list[str], minutes: float | None) -> None:
@@ -48,10 +51,14 @@ def train(data: Path, models: Path, work: Path, out: Path | None, steps: list[st
     }
     if unknown := set(steps) - set(builders):
         raise FacecoreError(f"There is no step {', '.join(sorted(unknown))}. The steps are {', '.join(builders)}.")
-    for name, build in builders.items():
-        if name in steps or not steps:
-            print(f"== {name}", flush=True)
-            build()
+    chosen = [name for name in builders if name in steps or not steps]
+    if missing := [file for name in chosen for file in MODELS_BY_STEP.get(name, []) if not (models / file).is_file()]:
+        raise FacecoreError(f"{models} lacks {', '.join(missing)}. docs/training.md says where to get each.")
+    bundle.folder.mkdir(parents=True, exist_ok=True)
+    os.environ["FACECORE_BUNDLE"] = str(bundle.folder)  # later steps must find faces with the networks just trained
+    for name in chosen:
+        print(f"== {name}", flush=True)
+        builders[name]()
 
 
 def _build_network(name: str, work: Path, bundle: Bundle, minutes: float) -> None:

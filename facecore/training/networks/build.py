@@ -11,6 +11,7 @@ import torch
 from onnx import helper, numpy_helper
 
 from facecore.bundle import Bundle
+from facecore.errors import FacecoreError
 from facecore.training.networks.loop import DEVICE
 
 
@@ -27,6 +28,8 @@ def train_network(name: str, work: Path, bundle: Bundle, minutes: float) -> None
 
 
 def export_network(name: str, work: Path) -> bytes:
+    if not (work / f"{name}.pt").exists():
+        raise FacecoreError(f"{work} has no {name}.pt to export. Give --minutes more than 0.")
     trainer = _trainer(name)
     network = trainer.Network().eval()
     network.load_state_dict(torch.load(work / f"{name}.pt", "cpu")["network"])
