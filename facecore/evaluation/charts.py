@@ -1,6 +1,7 @@
 """A chart's figures as a Vega-Lite specification, which the browser draws."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, TypeAlias
@@ -13,7 +14,9 @@ Spec: TypeAlias = dict[str, Any]
 COLOURS = ("#0d9488", "#ea8a0b", "#8b5cf6", "#e11d63", "#3b82f6", "#84a90f", "#b4693c", "#d946ef")
 GREYS = ("#78716c", "#b5afa9")
 INK, RULES = "currentColor", "#88888833"  # the page's own text colour, so that a chart follows its theme
-LINES_PX, ROW_PX = 260, 17
+LINES_PX, ROW_PX = 280, 17
+HEADING_CHARACTERS = 42  # what a phone has room for on one line
+LOG_TICKS = [step * 10.0**power for power in range(-3, 7) for step in (1, 3)]
 STYLE = {
     "font": "system-ui, sans-serif",
     "view": {"stroke": None},
@@ -28,10 +31,11 @@ STYLE = {
 def chart(figures: Sequence[Figure], *, log: bool = False) -> Spec:
     """Draw lines if every `x` is a number, and rows if not. A value that the axis cannot show is left out."""
     drawn = [figure for figure in figures if math.isfinite(figure.value) and (figure.value > 0 or not log)]
-    draw = _lines if all(isinstance(figure.x, float) for figure in figures) else _rows
-    scale = {"type": "log", "nice": False, "padding": 14} if log else {}
+    scale = {"type": "log", "nice": False, "padding": 14} if log else {"zero": not has_lines(figures)}
+    axis = {"format": ",~r", "labelOverlap": True, "labelSeparation": 4} | ({"values": LOG_TICKS} if log else {})
+    value = {"field": "value", "type": "quantitative", "title": figures[0].unit, "scale": scale, "axis": axis}
     return {
-        **draw(drawn, {"field": "value", "type": "quantitative", "title": figures[0].unit, "scale": scale}),
+        **(_lines(drawn, value, figures[0].x_unit) if has_lines(figures) else _rows(drawn, value, log)),
         "width": "container",
         "autosize": {"type": "fit-x", "contains": "padding"},
         "background": None,
@@ -40,9 +44,11 @@ def chart(figures: Sequence[Figure], *, log: bool = False) -> Spec:
     }
 
 
-def _lines(figures: Sequence[Figure], value: Spec) -> Spec:
-    value = {**value, "scale": {"zero": False, **value["scale"]}, "axis": {"format": ",~r"}}
-    x_title = figures[0].x_unit if figures else ""
+def has_lines(figures: Sequence[Figure]) -> bool:
+    return all(isinstance(figure.x, float) for figure in figures)
+
+
+def _lines(figures: Sequence[Figure], value: Spec, x_title: str) -> Spec:
     shared = {"x": {**value, "field": "x", "title": x_title}, "y": value, "color": _colours(figures)}
     variants = {"field": "variant", "sort": None, "legend": {"symbolStrokeColor": INK}}
     dashes = {"strokeDash": variants} if any(figure.variant for figure in figures) else {}
@@ -57,14 +63,14 @@ def _lines(figures: Sequence[Figure], value: Spec) -> Spec:
     }
 
 
-def _rows(figures: Sequence[Figure], value: Spec) -> Spec:
+def _rows(figures: Sequence[Figure], value: Spec, log: bool) -> Spec:
     """Each `x` is a heading over its own rows, since a phone has no room for labels beside them."""
     rows: list[Spec] = []
     for heading in dict.fromkeys(figure.x for figure in figures):
-        rows += [{}] * bool(rows) + [{"heading": heading}] + [_datum(f) for f in figures if f.x == heading]
-    value = {**value, "axis": {"format": ",~r"}}
+        rows += [{}] * bool(rows) + [{"heading": line} for line in textwrap.wrap(str(heading), HEADING_CHARACTERS)]
+        rows += [_datum(figure) for figure in figures if figure.x == heading]
     # A bar's length means nothing on an axis without a zero.
-    mark = {"type": "circle", "size": 110, "opacity": 1} if value["scale"] else {"type": "bar", "cornerRadiusEnd": 3}
+    mark = {"type": "circle", "size": 110, "opacity": 1} if log else {"type": "bar", "cornerRadiusEnd": 3}
     goals = _layer("goal", {"type": "tick", "color": INK, "thickness": 2}, x={**value, "field": "goal"}, tooltip="tip")
     return {
         "height": ROW_PX * len(rows),
@@ -74,7 +80,7 @@ def _rows(figures: Sequence[Figure], value: Spec) -> Spec:
             _layer("heading", {"type": "text", "align": "left", "fontWeight": 600}, x={"value": 0}, text="heading"),
             _layer("value", mark, x=value, color=_colours(figures), tooltip="tip"),
             *[goals] * any(figure.goal for figure in figures),
-            _layer("value", {"type": "text", "align": "left", "dx": 9}, x=value, text="label"),
+            _layer("value", {"type": "text", "align": "left", "dx": 9}, x={**value, "field": "end"}, text="label"),
         ],
     }
 
@@ -91,7 +97,8 @@ def _colours(figures: Sequence[Figure]) -> Spec:
     colours, greys = cycle(COLOURS), cycle(GREYS)
     series = {figure.series: figure.baseline for figure in figures}
     tones = [next(greys if baseline else colours) for baseline in series.values()]
-    return {"field": "series", "type": "nominal", "scale": {"domain": list(series), "range": tones}}
+    colour = {"field": "series", "type": "nominal", "scale": {"domain": list(series), "range": tones}}
+    return colour if len(series) > 1 else {**colour, "legend": None}
 
 
 def _datum(figure: Figure) -> Spec:
@@ -101,13 +108,16 @@ def _datum(figure: Figure) -> Spec:
         figure.count and f"n = {figure.count}",
         figure.goal and "goal " + figure.goal,
     ]
+    goal = figure.most if figure.least is None else figure.least
+    goal = goal if goal and math.isfinite(goal) else None
     return {
         "x": figure.x,
         "value": figure.value,
-        "label": number(figure.value),
+        "label": number(figure.value) + (f", goal {number(goal)}" if goal else ""),
+        "end": max(figure.value, goal or 0),
         "series": figure.series,
         "variant": figure.variant,
-        "goal": figure.most if figure.least is None else figure.least,
+        "goal": goal,
         "tip": "; ".join(map(str, filter(None, facts))),
     }
 

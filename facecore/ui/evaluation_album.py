@@ -53,7 +53,8 @@ def required(photos: list[Photo] | None, cards: str) -> list[Photo]:
 
 
 def ages_box(chosen: list[int], most: int) -> gr.Dropdown:
-    return gr.Dropdown(AGES, value=chosen, multiselect=True, max_choices=most, label=f"Target ages, up to {most}")
+    label = f"Target ages, up to {most}"
+    return gr.Dropdown(AGES, value=chosen, multiselect=True, max_choices=most, label=label, min_width=220)
 
 
 def chosen_ages(ages: Sequence[int] | None, most: int) -> list[int]:

@@ -10,7 +10,7 @@ import gradio as gr
 from gradio.components.plot import PlotData
 
 from facecore.errors import FacecoreError
-from facecore.evaluation.charts import chart, number
+from facecore.evaluation.charts import chart, has_lines, number
 from facecore.evaluation.results import PUBLISHED, Figure, Section, bundle_id, read
 from facecore.ui.gallery_html import problem, text
 from facecore.ui.limits import PAGE_EVENT
@@ -19,16 +19,18 @@ from facecore.ui.picker import Updates, note
 AGING, RECOGNITION, SPEED, TABLE = TOPICS = ("Aging", "Recognition", "Speed", "All figures")
 MOST_CHARTS = 12  # of one topic
 ADVICE = "The commands facecore evaluate and facecore bench write one, and FACECORE_RESULTS names the file to show."
-READINGS = {  # by how a chart's title starts
+READINGS = {  # by how a chart's title starts, in the order shown
+    "Age against identity": "Medians over London's held-out faces, at targets of 10 to 80. The judge reads real people "
+    "of 70 as about 60. FRAN (its oldest frames, 3 faces) and HRFAE (at 65, 10 faces) are the same judges' readings "
+    "of published pictures of other people, so they are a rough guide only.",
     "Table 2: point error": "FG-NET's manual points against the person's real later photo, with the person left out "
-    "of training. Shorter is better. The mean face is hard to beat, so this says little about likeness.",
+    "of training. Shorter is better. Guided is the paper's method, and Shipped is what this app makes of it. The mean "
+    "face is hard to beat, so this says little about likeness.",
     "Table 2: guided": "Below 1, the paper's guided prediction is nearer than AGES. The grey bars are worked out from "
     "Table 2 of Tsai, Liao and Lin (2013), on their own pairs.",
-    "Age against identity": "Medians over London's held-out faces, at targets of 10 to 80. The judge reads real people "
-    "of 70 as about 60. FRAN (3 faces) and HRFAE (10) are the same judges' readings of those systems' published "
-    "pictures of other people, so they are a rough guide only.",
     "Rank 1 by angle": "One frontal photo of each person is enrolled, alone or with synthetic turned views.",
     "Match curves": "How often the right person is among the first few, as in Figure 4 of Asthana et al. (2009).",
+    "Against the goals": "Median times, on a logarithmic axis, as in every chart here. A tick marks the goal.",
 }
 
 
@@ -46,6 +48,8 @@ class ResultsPanel:
         self._text = gr.HTML(elem_id="evaluation-text")
         outputs = [self._text, *(part for card in self._cards for part in card)]
         gr.on([*opened, topic.input], self._on_topic, topic, outputs, **PAGE_EVENT, show_progress="hidden")
+        # A chart takes its width when the window is resized, and a hidden one gets none.
+        gr.on(opened, None, js="() => void setTimeout(() => dispatchEvent(new Event('resize')), 100)")
 
     def _on_topic(self, topic: str) -> Updates:
         updates: Updates = {card: gr.update(visible=False) for card, *_ in self._cards}
@@ -57,13 +61,12 @@ class ResultsPanel:
             return updates | {self._text: _tables(sections)}
         charts = _charts(sections, topic)
         for (card, heading, plot, source), (title, figures) in zip(self._cards, charts.items(), strict=False):
-            reading = next((words for start, words in READINGS.items() if title.startswith(start)), "")
             spec = chart([figure for _, figure in figures], log=topic == SPEED)
             updates |= {
                 card: gr.update(visible=True),
-                heading: f"<h3>{text(title)}</h3><p>{reading}</p>",
+                heading: f"<h3>{text(title)}</h3><p>{READINGS.get(_start_of(title), '')}</p>",
                 plot: PlotData(type="altair", plot=json.dumps(spec)),
-                source: "".join(_source(sections[name]) for name in dict(figures)),
+                source: _source([sections[name] for name in dict(figures)]),
             }
         left_out = note(f"Only the first {MOST_CHARTS} charts are drawn.") * (len(charts) > MOST_CHARTS)
         return updates | {self._text: left_out if charts else note(f"The results hold no charts of {topic.lower()}.")}
@@ -76,24 +79,37 @@ def _charts(sections: dict[str, Section], topic: str) -> dict[str, list[tuple[st
         for figure in section.figures:
             if figure.chart and _topic_of(name) == topic:
                 charts[figure.chart].append((name, figure))
-    return charts
+    order = [*READINGS, ""]
+
+    def place(title: str) -> tuple[int, bool]:
+        return order.index(_start_of(title)), has_lines([figure for _, figure in charts[title]])
+
+    return {title: charts[title] for title in sorted(charts, key=place)}
+
+
+def _start_of(title: str) -> str:
+    return next(filter(title.startswith, READINGS), "")
 
 
 def _topic_of(section: str) -> str:
     return SPEED if section.startswith("speed") else RECOGNITION if section == "recognition" else AGING
 
 
-def _source(section: Section) -> str:
-    which = "the one in use" if section.bundle == bundle_id() else "<strong>not the one in use</strong>"
-    facts = text(f"{section.date}; {section.hardware}; bundle {section.bundle}")
-    return f'<p class="source"><code>{text(section.command)}</code><br>{facts}, {which}.</p>'
+def _source(sections: list[Section]) -> str:
+    commands = (f"<code>{text(section.command)}</code>" for section in sections)
+    facts = (
+        text(f"{section.date}; {section.hardware}; bundle {section.bundle}")
+        + (", in use" if section.bundle == bundle_id() else ", <strong>not the one in use</strong>")
+        for section in sections
+    )
+    return f'<p class="source">{"<br>".join(dict.fromkeys([*commands, *facts]))}</p>'
 
 
 def _tables(sections: dict[str, Section]) -> str:
     """Return a fold for each section, whose title counts the goals that it misses."""
     listed = {name: [figure for figure in section.figures if figure.name] for name, section in sections.items()}
     folds = "".join(
-        f"<details><summary><b>{text(name)}</b> {_tally(figures)}</summary>{_source(sections[name])}"
+        f"<details><summary><b>{text(name)}</b> {_tally(figures)}</summary>{_source([sections[name]])}"
         "<table><tr><th>Figure</th><th>Result</th><th>Cases</th><th>Goal</th></tr>"
         f"{''.join(map(_row, figures))}</table></details>"
         for name, figures in listed.items()
