@@ -5,54 +5,27 @@ equal that round's, byte for byte.
 """
 
 import io
-import os
-import socket
-import subprocess
-import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from statistics import median, quantiles
 from typing import Annotated
 
-import psutil
 import typer
 from PIL import Image
 
+from facecore.bench.goals import PEAK_MEMORY
+from facecore.bench.measure import PeakMemory
+from facecore.bench.processes import own_server
 from facecore.bundle import ASSETS
 from tests.ui.wire import Wire
 
-MOST_MEGABYTES = 1500
-PHONE_PX, SMALL_PX = 3464, 1200  # 12 and 1.4 megapixels
+SMALL_MEGAPIXELS = 1.44
 
 
-@contextmanager
-def own_server():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [
-        sys.executable,
-        "-uc",
-        "import facecore.cli as c; c.main()",
-        "serve",
-        "--host=127.0.0.1",
-        f"--port={port}",
-    ]
-    with tempfile.TemporaryDirectory() as folder:
-        settings = {"GRADIO_TEMP_DIR": folder, "GRADIO_SHARE": "False", "HF_HUB_OFFLINE": "1", "FACECORE_AUTH": ""}
-        with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                next(line for line in server.stdout if "Running on" in line)
-                yield f"http://127.0.0.1:{port}/", psutil.Process(server.pid)
-            finally:
-                server.terminate()
-                server.communicate()
-
-
-def photo_of(visitor):
+def photo_of(visitor, megapixels):
     paths = [*sorted(ASSETS.glob("examples/[1-6]*.jpg")), *sorted(ASSETS.glob("demo/people/*.jpg"))]
-    side = SMALL_PX if visitor % 4 else PHONE_PX
+    side = round(1000 * (SMALL_MEGAPIXELS if visitor % 4 else megapixels) ** 0.5)
     Image.open(paths[visitor]).resize((side, side)).save(buffer := io.BytesIO(), "JPEG", quality=90)
     return buffer.getvalue()
 
@@ -75,6 +48,11 @@ def one_round(url, visitor, photo):
         yield page.call("enrol", f"Visitor {visitor}", file)
         yield page.add_photo("gallery", file)
         yield page.result("gallery")
+        batch = [{"name": "me.jpg", "size": len(photo), "upload": page.upload(photo, "album-1")["path"]}]
+        page.fire(page.event("on_upload", "evaluation-cards"), files=batch)
+        yield page.values[page.part("evaluation-added")]
+        page.fire(page.event("on_make", "evaluation-sheet"), None, "{}", [70], ["full"], [])
+        yield content(page.values[page.part("↓ Sheet")])
         yield page.call("identify", file)
         yield content(page.call("age", file, 60 + visitor))
         yield content(page.call("turn", file, 10 + visitor))
@@ -85,10 +63,15 @@ def main(
     seconds: Annotated[int, typer.Option(min=1, max=900, help="Go on for at least this long.")] = 300,
     requests: Annotated[int, typer.Option(min=10, max=5000, help="And for at least this many answers.")] = 500,
     most_seconds: Annotated[int, typer.Option(min=1, max=1800, help="But start no request after this.")] = 900,
+    megapixels: Annotated[int, typer.Option(min=1, max=64, help="Of every fourth visitor's photo.")] = 12,
 ):
-    photos = [photo_of(visitor) for visitor in range(visitors)]
+    photos = [photo_of(visitor, megapixels) for visitor in range(visitors)]
     waits, megabytes, errors, mixed = [], [], [], []
-    with own_server() as (url, server):
+    with own_server() as served, PeakMemory(served.process.pid) as peak:
+        url, server = served.url, served.process
+        Wire(url).http.close()
+        served.wait_until_quiet()
+        print(f"Memory when idle, after the first page: {server.memory_info().rss / 1e6:.0f} MB", flush=True)
         alone = [list(one_round(url, visitor, photo)) for visitor, photo in enumerate(photos)]
         assert len({repr(answers[-1]) for answers in alone}) == visitors
         print(f"Memory after one round each, alone: {server.memory_info().rss / 1e6:.0f} MB", flush=True)
@@ -122,8 +105,8 @@ def main(
     print(f"{visitors} visitors, {len(waits)} answers in {spent:.0f} s; the server used {cpu / spent:.2f} cores")
     print(f"Errors: {len(errors)} {errors[:3]}. Answers unlike those given alone: {len(mixed)} {mixed[:9]}")
     print(f"Wait: median {median(waits):.1f} s, 95th percentile {quantiles(waits, n=20)[-1]:.1f} s")
-    print(f"Median memory in each fifth: {[round(median(part)) for part in fifths]} MB; most {max(megabytes):.0f} MB")
-    raise typer.Exit(int(bool(errors or mixed) or len(waits) < requests or max(megabytes) > MOST_MEGABYTES))
+    print(f"Median memory in each fifth: {[round(median(part)) for part in fifths]} MB; peak {peak.megabytes:.0f} MB")
+    raise typer.Exit(int(bool(errors or mixed) or len(waits) < requests or peak.megabytes > PEAK_MEMORY))
 
 
 if __name__ == "__main__":

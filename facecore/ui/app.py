@@ -89,7 +89,7 @@ def launch_app(
     fetch_in_background()
     if block:  # Gradio returns, so that the files can be deleted, only on Ctrl+C
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-    scripts = ((STATIC / name).read_text(encoding="utf-8") for name in ("page.js", "delete.js"))
+    scripts = ((STATIC / name).read_text(encoding="utf-8") for name in ("page.js", "download.js", "delete.js"))
     try:
         _, url, _ = app.launch(
             server_name=host,

@@ -11,7 +11,7 @@ MOST_SESSIONS = 250  # Gradio keeps some state for each
 
 # For all visitors together. With the 500 MB that the app needs when idle, these come to less than 1.5 GB.
 WORKING_BYTES = 800 * 10**6  # running jobs, and the decoded photos that they leave room for
-SCENE_BYTES = 450 * 10**6  # the decoded photos' share of that
+RESTING_BYTES = 400 * 10**6  # the share of that for photos that no job is using
 GALLERY_BYTES = 100 * 10**6
 
 DISK_BYTES = 2 * 10**9

@@ -16,7 +16,7 @@ from starlette.concurrency import run_in_threadpool
 from facecore.photo import MAX_MEGAPIXELS, READ_FORMATS
 from facecore.ui import heap
 from facecore.ui.folders import FOLDER_NAME, is_offered
-from facecore.ui.limits import WORKING_BYTES
+from facecore.ui.limits import RESTING_BYTES, WORKING_BYTES
 from facecore.ui.scenes import Scenes, Selection
 
 JOB_BYTES = 100 * 10**6  # the work on a head, whatever the size of the photo
@@ -69,7 +69,8 @@ class Room:
             raise gr.Error(BUSY, print_exception=False) from None
         self._running.append(need)
         try:
-            self._scenes.shrink(self._free_bytes, sparing={photo for job in self._running for photo in job.photos})
+            in_use = {photo for job in self._running for photo in job.photos}
+            self._scenes.shrink(min(self._free_bytes, RESTING_BYTES), sparing=in_use)
             if need.nbytes > self._capacity / 2:  # its large arrays are mapped afresh, not cut from the freed heap
                 await run_in_threadpool(heap.return_free_memory)
             yield

@@ -17,7 +17,7 @@ from cachetools import LRUCache
 from facecore import Face, find_face_at, find_faces
 from facecore.errors import FacecoreError
 from facecore.photo import Rgb, load_photo
-from facecore.ui.limits import KEEP_SECONDS, SCENE_BYTES
+from facecore.ui.limits import KEEP_SECONDS, WORKING_BYTES
 from facecore.ui.screen import fit_screen
 
 FACE_WORK_BYTES = 40 * 2**20  # what the engine caches inside a face that it has aged
@@ -82,7 +82,7 @@ class Scene:
 
 
 class Scenes:
-    def __init__(self, capacity_bytes: int = SCENE_BYTES) -> None:
+    def __init__(self, capacity_bytes: int = WORKING_BYTES) -> None:
         self._cache: LRUCache[Selection, Scene] = LRUCache(capacity_bytes, getsizeof=lambda scene: scene.nbytes)
         self._lock = threading.Lock()
 

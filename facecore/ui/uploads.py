@@ -10,12 +10,14 @@ from starlette.formparsers import MultiPartException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from facecore.photo import MAX_BYTES
 from facecore.ui.disk import Disk
 from facecore.ui.folders import new_folder
 from facecore.ui.limits import ARRIVING_BYTES
 from facecore.ui.owners import Owner, Owners
 
 STALLED_SECONDS = 60
+MOST_REQUEST_BYTES = 2 * MAX_BYTES  # the page and the clients send one file at a time
 CROWDED = "The server is taking in too much at once. Try again in a minute, or with fewer photos."
 
 
@@ -40,7 +42,7 @@ class Uploads:
                 raise MultiPartException("The upload broke off. Try again.")
             taken += (size := len(message.get("body", b"")))
             self._arriving += size
-            if self._arriving > ARRIVING_BYTES:
+            if self._arriving > ARRIVING_BYTES or taken > MOST_REQUEST_BYTES:
                 raise MultiPartException(CROWDED)
             return message
 

@@ -203,6 +203,12 @@ def enrolments(page, path):
         yield page.locator("#gallery-report")
 
 
+def add_to_evaluation(page, path):
+    for tab in "Evaluation", "Judge for yourself":
+        page.get_by_role("tab", name=tab).click()
+    page.set_input_files("#evaluation-chooser input[type=file]", path)
+
+
 def assert_previewed(page, server, slot, name, clean):
     expect(page.locator(f"#{slot}-note")).to_contain_text("Face found")
     scene = server.scenes.of(next(reversed(list(server.scenes._cache))))
@@ -233,6 +239,9 @@ def test_every_slot_takes_an_ordinary_file(name, open_page, server, clean, tmp_p
         expect(report).to_contain_text(re.compile("Added 1 photo|already"))
     expect(page.locator(".rankings h3")).to_have_text(page.locator(".people bdi").all_inner_texts())
     page.screenshot(path=tmp_path / "gallery.png", full_page=True)
+    add_to_evaluation(page, path)
+    expect(page.locator("#evaluation-cards img")).not_to_have_js_property("naturalWidth", 0)
+    page.screenshot(path=tmp_path / "evaluation.png", full_page=True)
 
 
 @pytest.mark.thorough
@@ -247,6 +256,8 @@ def test_every_slot_names_what_is_wrong_with_a_bad_file(name, open_page, tmp_pat
         expect(report).to_contain_text(cause)
     page.set_input_files("#gallery-choosers input[name=gallery]", path)
     expect(report).to_contain_text("not a facecore gallery")
+    add_to_evaluation(page, path)
+    expect(page.locator("#evaluation-added")).to_contain_text(cause)
     assert "Traceback" not in capfd.readouterr().err
 
 

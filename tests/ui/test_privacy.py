@@ -22,6 +22,7 @@ from playwright.sync_api import expect
 
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
+from facecore.photo import load_photo
 from facecore.ui import folders
 from facecore.ui.gate import MOST_EVENT_BYTES
 from facecore.ui.limits import COLLECT_SECONDS, GRACE_SECONDS, KEEP_SECONDS, QUEUE_LENGTH
@@ -113,6 +114,14 @@ def test_in_another_sites_frame_files_are_closed_and_the_button_works(browser, s
         expect(result := visitor.results.nth(1)).not_to_have_js_property("naturalWidth", 0)
         assert [cookie["name"] for cookie in context.cookies()] == ["facecore-framed"]
         assert httpx.get(result.get_attribute("src")).status_code == 403
+        frame.get_by_role("button", name="Everyone in the photo").click()
+        frame.get_by_role("button", name="Age everyone").click()
+        expect(frame.locator("#age-everyone img")).to_be_visible()
+        for button, ending in (visitor.download_button, "age70"), (frame.get_by_text("↓ Group photo"), "years+30"):
+            with page.expect_download() as started:
+                button.click()
+            assert started.value.suggested_filename == f"photo-{ending}.jpg"
+            assert load_photo(started.value.path()).shape == load_photo(PHOTO).shape
         frame.get_by_role("button", name="Delete my photos").click()
         expect(frame.locator("#deleted-notice")).to_contain_text("have been deleted")
     assert files_in(server.cache) <= files

@@ -39,16 +39,16 @@ class Wire:
     def fetch(self, file):
         return self.http.get(f"gradio_api/file={file['path']}")
 
-    def join(self, event, *first):
+    def join(self, event, *first, **event_data):
         data = [*first, *(self.values[number] for number in event["inputs"][len(first) :])]
-        sent = {"fn_index": event["id"], "data": data, "session_hash": self.session}
+        sent = {"fn_index": event["id"], "data": data, "event_data": event_data, "session_hash": self.session}
         return self.http.post(
             "gradio_api/queue/join", content=json.dumps(sent), headers={"Content-Type": "application/json"}
         )
 
-    def fire(self, event, *first):
+    def fire(self, event, *first, **event_data):
         """Run an event, with these values for its first inputs, and return its first output."""
-        if (joined := self.join(event, *first)).is_error:
+        if (joined := self.join(event, *first, **event_data)).is_error:
             raise RefusedError(joined.text)
         lines = self.http.get("gradio_api/queue/data", params={"session_hash": self.session}).text.split("\n\n")
         [done] = (json.loads(line.removeprefix("data:")) for line in lines if '"process_completed"' in line)
