@@ -21,9 +21,9 @@ def rows_of(photo: str, matches_by_face: Sequence[Sequence[Match]]) -> list[dict
     return [dict(zip(COLUMNS, row, strict=True)) for row in cells]
 
 
-def as_csv(rows: Iterable[dict[str, Any]]) -> bytes:
+def as_csv(rows: Iterable[dict[str, Any]], columns: Sequence[str] = COLUMNS) -> bytes:
     """The byte-order mark is what makes Excel read UTF-8."""
-    writer = csv.DictWriter(text := io.StringIO(), COLUMNS)
+    writer = csv.DictWriter(text := io.StringIO(), columns)
     writer.writeheader()
     writer.writerows({column: _as_text(cell) for column, cell in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig", "replace")

@@ -11,6 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from facecore.bundle import Bundle
+from facecore.face.face import Face
 from facecore.face.finder import find_faces
 from facecore.geometry.align import Placement
 from facecore.geometry.mesh import Mesh
@@ -42,12 +43,16 @@ class Seen:
     can_enrol: bool
 
 
+def central_face(data: Path, record: Record) -> Face | None:
+    faces = find_faces(data / record.file)
+    return min(faces, key=lambda face: abs(face.frame.origin - complex(*face.photo.shape[1::-1]) / 2), default=None)
+
+
 def seen(data: Path, records: Sequence[Record]) -> list[Seen]:
     """Return the face nearest the middle of each photo that has one."""
     found = []
     for record in tqdm(records, records[0].file.partition("/")[0], leave=False, disable=None):
-        if faces := find_faces(data / record.file):
-            face = min(faces, key=lambda f: abs(f.frame.origin - complex(*f.photo.shape[1::-1]) / 2))
+        if face := central_face(data, record):
             found.append(Seen(record, Sample.of(face), enrolment_problem(face) is None))
     return found
 

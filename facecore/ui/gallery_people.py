@@ -121,7 +121,9 @@ class PeoplePanel:
             for file in progress.tqdm(sent.files, "Enrolling", unit="photos"):
                 self._galleries.of(request.session_hash)  # a long batch is not idleness
                 try:
-                    problem = enrol_photo(gallery, typed or name_from_path(PurePosixPath(file["name"])), _path(file))
+                    problem = enrol_photo(
+                        gallery, typed or name_from_path(PurePosixPath(file["name"])), uploaded_path(file)
+                    )
                 except FacecoreError as error:
                     problem = str(error)
                 skipped += [(file["name"], problem)] if problem else []
@@ -129,10 +131,10 @@ class PeoplePanel:
 
         def open_file(gallery: Gallery) -> str:
             self._galleries.check_room()
-            added = gallery.merge(read_gallery(_path(sent.files[0])))
+            added = gallery.merge(read_gallery(uploaded_path(sent.files[0])))
             return markup.report(f"Added {markup.counted(added, 'photo', 'photos')} from the file.")
 
-        with _deleting(sent.files):
+        with deleting(sent.files):
             updates = self._changing(request, open_file if sent.is_gallery else enrol)
         # A name left in the box would put the next person's photos under it.
         return updates | ({self._name: ""} if self.changed in updates else {})
@@ -169,13 +171,12 @@ def read_gallery(path: Path) -> Gallery:
     return gallery
 
 
-def _path(file: dict[str, Any]) -> Path:
+def uploaded_path(file: dict[str, Any], most_files: int = PAGE_LIMITS["most_photos"]) -> Path:
+    """Return where a file that UPLOAD_SCRIPT reported lies, or say why it was not sent."""
     if file["size"] > MAX_BYTES:
         raise FacecoreError(f"This file is larger than {MAX_MEGABYTES} MB.")
     if not _is_upload(file):
-        raise FacecoreError(
-            f"This file was not uploaded. Add it again, at most {PAGE_LIMITS['most_photos']} at a time."
-        )
+        raise FacecoreError(f"This file was not uploaded. Add it again, at most {most_files} at a time.")
     return Path(file["upload"])
 
 
@@ -186,7 +187,7 @@ def _is_upload(file: dict[str, Any]) -> bool:
 
 
 @contextmanager
-def _deleting(files: list[dict[str, Any]]) -> Iterator[None]:
+def deleting(files: list[dict[str, Any]]) -> Iterator[None]:
     try:
         yield
     finally:
