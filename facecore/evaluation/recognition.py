@@ -11,7 +11,7 @@ import numpy as np
 
 from facecore.evaluation.protocol import Bench
 from facecore.evaluation.recognition_curves import Curves, chart_points
-from facecore.evaluation.recognition_scores import Scores, enrolled
+from facecore.evaluation.recognition_scores import Scores, enrolled, share_views
 from facecore.evaluation.results import Figure
 from facecore.recognition import download
 from facecore.recognition.gallery import Gallery
@@ -78,6 +78,7 @@ def _figure_4(name: str, curves: Curves, yaws: np.ndarray, goals: dict) -> Itera
 
 def london(bench: Bench) -> Iterator[Figure]:
     """All 102 neutral frontals are enrolled, and the even numbers probe. At 0° the probe smiles."""
+    share_views(_using(bench, _london_people(bench), OFFLINE_METHOD))
     curves = {(method, views): _london(bench, method, views)[0].ranks for method in METHODS for views in (False, True)}
     yaws = _london(bench, "mrh", True)[1]
     yield from _figure_4("London", curves, yaws, RANK_1_GOALS)
@@ -94,6 +95,8 @@ def pointing(bench: Bench) -> Iterator[Figure]:
     rounds = [
         ([r for r in frontals if _series(r) == series], [r for r in level if _series(r) != series]) for series in "12"
     ]
+    for people, _ in rounds:
+        share_views(_using(bench, people, OFFLINE_METHOD))
     curves = {
         (method, views): np.concatenate(
             [Scores.of(bench.data, _using(bench, people, method, views), probes).ranks for people, probes in rounds]

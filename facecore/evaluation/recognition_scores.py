@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,10 @@ from scipy.stats import hypergeom
 from facecore.bundle import default_bundle
 from facecore.evaluation.finder import central_face
 from facecore.face.face import Face
-from facecore.recognition.entry import enrolment_problem
+from facecore.recognition.entry import TURNED, enrolment_problem
 from facecore.recognition.gallery import SHORTLISTED_VIEWS, Gallery
-from facecore.recognition.methods import thresholds_of
+from facecore.recognition.methods import recogniser_of, thresholds_of
+from facecore.recognition.options import METHODS
 from facecore.training.datasets import Record
 
 
@@ -36,6 +38,15 @@ def enrolled(data: Path, records: tuple[Record, ...]) -> Gallery:
         if (face := face_of(data, record)) and not enrolment_problem(face):
             gallery.enrol(name_of(record), face)
     return gallery
+
+
+def share_views(gallery: Gallery) -> None:
+    """Draw each photo's views once for all the recognisers. Each would draw the same ones for itself."""
+    recognisers = {method: recogniser_of(method, default_bundle()) for method in METHODS}
+    for entry in chain.from_iterable(gallery.people.values()):
+        for version, sample in zip(TURNED, entry.samples(list(TURNED)), strict=True):
+            for method, recogniser in recognisers.items():
+                entry.templates.setdefault(method, {})[version] = recogniser.template(sample)
 
 
 @dataclass(frozen=True)

@@ -6,23 +6,22 @@ from pathlib import Path
 from typing import Any, Literal
 
 import gradio as gr
-from gradio.utils import get_upload_folder, is_in_or_equal
 from pydantic import BaseModel, FiniteFloat, TypeAdapter
 
 from facecore.aging.options import SLIDER_AGE_RANGE
 from facecore.aging.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import Photo, Problems, carrying_on, take_in
-from facecore.photo import MAX_BYTES, MAX_MEGABYTES
+from facecore.photo import MAX_BYTES
 from facecore.ui import evaluation_html as markup
 from facecore.ui.folders import results_folder
 from facecore.ui.gallery_html import report
-from facecore.ui.gallery_people import ON_CARD_CLICK, PROGRESS, UPLOAD_SCRIPT
+from facecore.ui.gallery_people import ON_CARD_CLICK, PROGRESS, UPLOAD_PREFIX, UPLOAD_SCRIPT, deleting, uploaded_path
 from facecore.ui.limits import KEEP_SECONDS, PAGE_EVENT
 from facecore.ui.picker import EXAMPLES
 
 MOST_PHOTOS = 12
-UPLOAD_PREFIX = "album-"
+GROUP_EXAMPLE = "two-people"  # its faces are among the other examples
 AGES = [SLIDER_AGE_RANGE[0], *range(5, SLIDER_AGE_RANGE[1] + 1, 5)]
 ADVICE = f"Up to {MOST_PHOTOS} photos; the largest face in each is used. Ages and sexes are estimates: correct them."
 NO_PHOTOS = "Add photos first, or use the examples."
@@ -99,16 +98,13 @@ class AlbumPanel:
 
 
 def _on_upload(photos: list[Photo] | None, cards: str, sent: gr.EventData, progress: gr.Progress = PROGRESS) -> Shown:
-    files = [(str(file["name"]), partial(_upload_of, file)) for file in sent.files]
-    try:
+    files = [(str(file["name"]), partial(uploaded_path, file, MOST_PHOTOS)) for file in sent.files]
+    with deleting(sent.files):
         return _adding(corrected(photos, cards), files, progress)
-    finally:
-        for file in filter(_is_upload, sent.files):
-            Path(file["upload"]).unlink(missing_ok=True)
 
 
 def _on_examples(photos: list[Photo] | None, cards: str, progress: gr.Progress = PROGRESS) -> Shown:
-    held = {photo.name for photo in photos or [] if photo.exists}
+    held = {GROUP_EXAMPLE, *(photo.name for photo in photos or [] if photo.exists)}
     named = {path.stem.partition("-")[2]: path for path in sorted(EXAMPLES.glob("*.jpg"))}
     files = [(name, path.absolute) for name, path in named.items() if name not in held]
     return _adding(corrected(photos, cards), files, progress)
@@ -130,17 +126,3 @@ def _adding(photos: list[Photo], files: Sequence[tuple[str, Callable[[], Path]]]
                 raise FacecoreError(FULL)
             kept.append(take_in(name, find(), folder()))
     return kept, markup.cards(kept), report(ADVICE, problems)
-
-
-def _upload_of(file: dict[str, Any]) -> Path:
-    if file["size"] > MAX_BYTES:
-        raise FacecoreError(f"This file is larger than {MAX_MEGABYTES} MB.")
-    if not _is_upload(file):
-        raise FacecoreError(f"This file was not uploaded. Add it again, at most {MOST_PHOTOS} at a time.")
-    return Path(file["upload"])
-
-
-def _is_upload(file: dict[str, Any]) -> bool:
-    """The path comes from the browser."""
-    path = Path(file["upload"])
-    return path.name.startswith(UPLOAD_PREFIX) and is_in_or_equal(path, get_upload_folder()) and path.is_file()

@@ -1,8 +1,6 @@
 """The Evaluation tab's user studies. Which method made a picture stays on the server until the last answer."""
 
 import contextlib
-import csv
-import io
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,7 @@ from facecore.errors import FacecoreError
 from facecore.evaluation.album import Photo
 from facecore.evaluation.studies import BEST, COLUMNS, REASONABLE, SIMILAR, Study, new_study
 from facecore.photo import written_whole
-from facecore.recognition.table import _as_text
+from facecore.recognition.table import as_csv
 from facecore.ui import evaluation_html as markup
 from facecore.ui.evaluation_album import AlbumPanel, ages_box, by_photo, chosen_ages, folder, required
 from facecore.ui.gallery_html import problem, report
@@ -89,9 +87,6 @@ def _showing(study: Study | None, said: str = "") -> Shown:
 
 
 def _csv_file(study: Study) -> str:
-    writer = csv.DictWriter(table := io.StringIO(), COLUMNS)
-    writer.writeheader()
-    writer.writerows({column: _as_text(cell) for column, cell in row.items()} for row in study.rows())
     with written_whole(path := download_path(f"study-{study.kind}.csv")) as partial:
-        partial.write_bytes(table.getvalue().encode("utf-8-sig", "replace"))
+        partial.write_bytes(as_csv(study.rows(), COLUMNS))
     return str(path)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from facecore.evaluation.contact import CELL
 from facecore.evaluation.results import Figure, record
 from facecore.photo import load_photo
+from facecore.ui.gallery_people import UPLOAD_PREFIX
 
 AWKWARD_NAME = "=1+1 <b>${2*3}{{x}}.jpg"
 
@@ -49,7 +50,7 @@ def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, serve
         page.locator("#evaluation-chooser button").click()
     asked.value.set_files([{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files.items()])
     expect(page.locator("#evaluation-added li")).to_contain_text("notes.txt: This file is not a picture")
-    assert list(server.cache.rglob("album-*")) == []
+    assert list(server.cache.rglob(f"{UPLOAD_PREFIX}*")) == []
 
     cards = page.locator("[data-photo]")
     for card, age in enumerate((40, 21, 77)):
