@@ -23,10 +23,7 @@ from facecore.aging.options import (
 from facecore.batch import Outcome, edit_files
 from facecore.bench.options import PARTS, REPEATS, REPEATS_RANGE
 from facecore.bundle import default_bundle
-from facecore.errors import FacecoreError
-from facecore.photo import Rgb
-from facecore.pose import options as pose
-from facecore.ui.choice import (
+from facecore.choice import (
     FATHER,
     MOTHER,
     REAL,
@@ -37,6 +34,9 @@ from facecore.ui.choice import (
     sketch_over,
     slot_face,
 )
+from facecore.errors import FacecoreError
+from facecore.photo import Rgb
+from facecore.pose import options as pose
 
 if TYPE_CHECKING:
     Method = str

@@ -3,11 +3,11 @@
 import gradio as gr
 
 from facecore import AgeStudy, compare
+from facecore.choice import REAL
 from facecore.errors import FacecoreError
 from facecore.ui.age_figures import figures
 from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values
 from facecore.ui.age_slot import Slot
-from facecore.ui.choice import REAL
 from facecore.ui.picker import Updates, note
 from facecore.ui.scenes import Scenes
 

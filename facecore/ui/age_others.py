@@ -5,9 +5,9 @@ from typing import Any
 import gradio as gr
 
 from facecore import Face
+from facecore.choice import other_slot
 from facecore.ui.age_panel import QUIET_EVENT, Desk, Panel, Values
 from facecore.ui.age_slot import Slot
-from facecore.ui.choice import other_slot
 from facecore.ui.picker import note
 from facecore.ui.scenes import Scenes, Selection
 

@@ -6,10 +6,10 @@ import gradio as gr
 
 from facecore import AgeStudy, Face
 from facecore.aging.options import DEFAULT_INFLUENCE, INFLUENCE_RANGE, PARENTS_MODES
+from facecore.choice import FATHER, MOTHER
 from facecore.errors import FacecoreError
 from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values, refusals_shown
 from facecore.ui.age_slot import Slot
-from facecore.ui.choice import FATHER, MOTHER
 from facecore.ui.picker import Updates, note, sent_arrival, slider_value
 from facecore.ui.scenes import Scenes, Selection
 

@@ -1,9 +1,9 @@
 """A slot for a further photo: a parent, the person at another age, or the real outcome."""
 
 from facecore import Face
+from facecore.choice import naming
 from facecore.errors import FacecoreError
 from facecore.ui.age_panel import Values
-from facecore.ui.choice import naming
 from facecore.ui.picker import FacePicker
 from facecore.ui.scenes import EXPIRED, Scenes
 

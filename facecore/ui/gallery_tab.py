@@ -7,6 +7,7 @@ from typing import Any
 
 import gradio as gr
 
+from facecore.choice import numbered_face
 from facecore.errors import FacecoreError
 from facecore.face.finder import require_faces
 from facecore.photo import written_whole
@@ -18,7 +19,6 @@ from facecore.recognition.options import METHOD_NAMES, METHODS
 from facecore.recognition.table import as_csv, rows_of
 from facecore.ui import gallery_html as markup
 from facecore.ui.age_panel import refusals_shown
-from facecore.ui.choice import numbered_face
 from facecore.ui.gallery_people import (
     DEMO,
     GALLERY_EVENT,

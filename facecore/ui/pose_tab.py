@@ -6,6 +6,7 @@ from typing import Any
 
 import gradio as gr
 
+from facecore.choice import numbered_face
 from facecore.errors import FacecoreError
 from facecore.pose.exports import Job
 from facecore.pose.options import (
@@ -21,7 +22,6 @@ from facecore.pose.options import (
 from facecore.pose.refit import fitted
 from facecore.pose.views import turn
 from facecore.ui.age_panel import refusals_shown
-from facecore.ui.choice import numbered_face
 from facecore.ui.limits import ENGINE_QUEUE, PAGE_EVENT
 from facecore.ui.picker import FacePicker, Updates, note, slider_value
 from facecore.ui.scenes import EXPIRED, Scenes, Selection
