@@ -68,14 +68,15 @@ class Bundle:
         np.savez_compressed(buffer := io.BytesIO(), **stored)
         self.write(f"{name}.npz", buffer.getvalue(), datasets)
 
-    def write(self, file: str, content: bytes, datasets: list[str]) -> None:
+    def write(self, file: str, content: bytes, datasets: list[str], last_step: str | None = None) -> None:
         """Add a file, and record its hash, its data sets and the command that builds it."""
         files = self._manifest() if (self.folder / MANIFEST).exists() else {}
         name = Path(file).stem
+        steps = " --step ".join(filter(None, [name.partition(".")[0], last_step]))
         files[file] = {
             "sha256": hashlib.sha256(content).hexdigest(),
             "datasets": datasets,
-            "command": f"facecore train DATA --models MODELS --work WORK --step {name.partition('.')[0]}",
+            "command": f"facecore train DATA --models MODELS --work WORK --step {steps}",
         }
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / file).write_bytes(content)

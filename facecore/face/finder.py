@@ -17,8 +17,9 @@ from facecore.geometry.mesh import Mesh
 from facecore.photo import PhotoSource, load_photo
 
 SCAN_PX = (384, 96)  # together they cover faces from 4% of the longer side to larger than the frame
-CROWD_SCAN_PX = 800  # for a photo in which the first look finds only tiny faces, or none
-CROWD_FACE_SHARE = 0.06
+TINY_SCAN_PX, TINY_FACE_SHARE = 800, 0.06  # for a photo in which the first look finds only tiny faces, or none
+# The detector doubts faces that lie close together in its input, so once this many are found it looks at this size.
+CROWD_SCAN_PX = {4: 800, 24: 1600}
 LEAST_FACE_PX = 12
 LEAST_PROPOSAL = 0.2
 LEAST_EVIDENCE = 5.0  # both networks' log-odds added; chosen on the held-back training scenes
@@ -36,13 +37,19 @@ class Meshed:
 
 def find_faces(photo: PhotoSource) -> list[Face]:
     """Return the faces in a path, bytes, PIL image or RGB array, largest first; [] if there is none."""
-    rgb, bundle = load_photo(photo), default_bundle()
+    return faces_in(load_photo(photo), default_bundle())
+
+
+def faces_in(rgb: np.ndarray, bundle: Bundle) -> list[Face]:
     longer = max(rgb.shape[:2])
     proposals = [p for side in SCAN_PX for p in propose(rgb, side, LEAST_PROPOSAL, bundle)]
     found = _verify(rgb, proposals, [], bundle)
-    if longer > SCAN_PX[0] and max((f.placement.frame.scale for f in found), default=0) < CROWD_FACE_SHARE * longer:
-        closer = propose(rgb, min(longer, CROWD_SCAN_PX), 3 * LEAST_PROPOSAL, bundle)
-        found = _verify(rgb, closer, found, bundle)
+    only_tiny = all(f.placement.frame.scale < TINY_FACE_SHARE * longer for f in found)
+    if longer > SCAN_PX[0] and only_tiny and len(found) < min(CROWD_SCAN_PX):
+        found = _verify(rgb, propose(rgb, min(longer, TINY_SCAN_PX), 3 * LEAST_PROPOSAL, bundle), found, bundle)
+    for crowd, side in CROWD_SCAN_PX.items():
+        if len(found) >= crowd:
+            found = _verify(rgb, propose(rgb, side, LEAST_PROPOSAL, bundle), found, bundle)
     found.sort(key=lambda f: -f.placement.frame.scale)
     return [describe(rgb, f.landmarks, bundle, [other.placement.frame for other in found]) for f in found]
 
@@ -74,7 +81,7 @@ def find_face_at(photo: PhotoSource, xy: tuple[float, float]) -> Face:
     best = max(at_point, key=lambda m: m.odds, default=None)
     if best is None or best.odds < LEAST_EVIDENCE_AT_CLICK:
         raise FacecoreError("No face could be made out there. Click on the nose, or try a clearer photo.")
-    return describe(rgb, best.landmarks, bundle, [face.frame for face in find_faces(rgb)])
+    return describe(rgb, best.landmarks, bundle, [face.frame for face in faces_in(rgb, bundle)])
 
 
 def _verify(rgb: np.ndarray, proposals: list[Proposal], known: list[Meshed], bundle: Bundle) -> list[Meshed]:

@@ -44,6 +44,7 @@ def train(data: Path, models: Path, work: Path, out: Path | None, steps: list[st
         "patterns": lambda: aging.build_patterns(work, bundle),
         "bank": lambda: bank.build_bank(data, work, bundle),
         "refiner": network("refiner"),
+        "quantise": lambda: _quantise_networks(data, work, bundle),
         "pose": lambda: pose.build_pose(data, work, bundle),
         "recognition": lambda: recognition.build_recognition(data, models, bundle),
         "demo": lambda: demo_gallery.build_demo_gallery(data, bundle),
@@ -66,3 +67,17 @@ def _build_network(name: str, work: Path, bundle: Bundle, minutes: float) -> Non
 
     train_network(name, work, bundle, minutes)
     bundle.write(f"{name}.onnx", export_network(name, work), NETWORK_SETS[name])
+
+
+def _quantise_networks(data: Path, work: Path, bundle: Bundle) -> None:
+    """Start from the checkpoints, so that running this twice does not round twice."""
+    from facecore.training.networks import quantise
+    from facecore.training.networks.build import export_network
+
+    exact = {name: export_network(name, work) for name in NETWORK_SETS}
+    for name, network in exact.items():
+        bundle.write(f"{name}.onnx", network, NETWORK_SETS[name])
+    asked = quantise.calibration_inputs(data, bundle)
+    for name, network in exact.items():
+        sets = list(dict.fromkeys([*NETWORK_SETS[name], *quantise.CALIBRATION_SETS]))
+        bundle.write(f"{name}.onnx", quantise.quantised(name, network, asked[name]), sets, "quantise")

@@ -6,7 +6,7 @@ from skimage import data
 from facecore import FacecoreError, find_face_at, find_faces
 from facecore.face.finder import require_faces
 from facecore.geometry import regions
-from facecore.geometry.align import Frame, resample
+from facecore.geometry.align import Frame, Window, resample
 from facecore.geometry.filters import luminance, resized
 
 ASTRONAUT_FIVE = np.array([[204, 101], [247, 104], [224, 127], [202, 140], [244, 143]])  # model-labelled
@@ -124,3 +124,10 @@ def test_a_click_finds_a_face_too_small_for_the_search(astronaut):
 def test_a_click_that_is_no_point_of_the_photo_is_refused(astronaut, xy):
     with pytest.raises(FacecoreError, match="point"):
         find_face_at(astronaut, xy)
+
+
+def test_everyone_in_a_class_photo_is_found(astronaut, example_face):
+    faces = [find_faces(astronaut)[0], *map(example_face, ("woman", "man", "child"))]
+    tiles = [Window(2, 100).crop(face.photo, face.frame) for face in faces] * 12
+    crowd = np.vstack([np.hstack(tiles[row : row + 8]) for row in range(6)])
+    assert len(find_faces(crowd)) == 48

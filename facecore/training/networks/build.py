@@ -39,10 +39,10 @@ def export_network(name: str, work: Path) -> bytes:
     torch.onnx.export(
         network, examples, buffer := io.BytesIO(), input_names=list(shapes), dynamic_axes=free, dynamo=False
     )
-    return _stored_in_half(onnx.load_from_string(buffer.getvalue())).SerializeToString()
+    return stored_in_half(onnx.load_from_string(buffer.getvalue())).SerializeToString()
 
 
-def _stored_in_half(model: onnx.ModelProto) -> onnx.ModelProto:
+def stored_in_half(model: onnx.ModelProto) -> onnx.ModelProto:
     """Halve the file. The runtime folds the casts when it loads, so arithmetic stays in full precision."""
     for tensor in model.graph.initializer:
         if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) > 1:
