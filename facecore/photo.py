@@ -6,6 +6,7 @@ import struct
 import uuid
 import warnings
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -26,6 +27,7 @@ PhotoSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | np.ndarr
 MAX_MEGAPIXELS = 64
 MAX_MEGABYTES = 40
 MAX_BYTES = MAX_MEGABYTES * 2**20
+BAND_PIXELS = 2**18  # a photo is converted in bands that stay in the processor's cache, on two cores
 
 READ_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
 READ_FORMAT_NAMES = "JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF"
@@ -53,14 +55,15 @@ WRITE_SUFFIXES = tuple(suffix for suffixes in _ENCODINGS for suffix in suffixes)
 READ_SUFFIXES = (*WRITE_SUFFIXES, ".jpe", ".jfif", ".mpo", ".hif", ".bmp", ".gif")  # for searching folders only
 
 # ImageOps.exif_transpose also rewrites the EXIF block, which fails on the malformed tags of some cameras.
+# With each turn go the axis along which bands of stored rows then lie, and their order.
 _UPRIGHT_BY_ORIENTATION = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
+    2: (Image.Transpose.FLIP_LEFT_RIGHT, 0, 1),
+    3: (Image.Transpose.ROTATE_180, 0, -1),
+    4: (Image.Transpose.FLIP_TOP_BOTTOM, 0, -1),
+    5: (Image.Transpose.TRANSPOSE, 1, 1),
+    6: (Image.Transpose.ROTATE_270, 1, -1),
+    7: (Image.Transpose.TRANSVERSE, 1, -1),
+    8: (Image.Transpose.ROTATE_90, 1, 1),
 }
 _DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, OverflowError, struct.error)
 _DAMAGED = "This picture is damaged or cut short. Copy or download it again, or export it afresh as a JPEG."
@@ -175,19 +178,29 @@ def _too_many_pixels(size: str) -> FacecoreError:
 def _from_image(image: Image.Image) -> Rgb:
     _check_size(*image.size)
     image.load()  # before the orientation is read, since TIFF applies its own while loading
-    upright = _UPRIGHT_BY_ORIENTATION.get(_orientation(image))
+    upright, axis, order = _UPRIGHT_BY_ORIENTATION.get(_orientation(image), (None, 0, 1))
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips deep greys to white
         image = Image.fromarray(_stretch_deep_grey(np.asarray(image)))
+    mode = {"L": "L", "LA": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
+    to_srgb, rows = _srgb_transform(profile, mode), max(1, BAND_PIXELS // image.width)
+
+    def band_at(top: int) -> Rgb:
+        band = _flattened(image.crop((0, top, image.width, min(top + rows, image.height))), mode, to_srgb)
+        return np.asarray(band if upright is None else band.transpose(upright))
+
+    with ThreadPoolExecutor(2) as cores:
+        return np.concatenate(list(cores.map(band_at, range(0, image.height, rows)))[::order], axis)
+
+
+def _flattened(image: Image.Image, mode: str, to_srgb: ImageCms.ImageCmsTransform | None) -> Image.Image:
+    """Return a picture in sRGB, on white where it is transparent. The transform takes colours in `mode`."""
     alpha = None
     if image.has_transparency_data:
-        image = image.convert("LA" if image.mode in ("L", "LA") else "RGBA")
+        image = image.convert(f"{mode}A")
         alpha = image.getchannel("A")
-        image = image.convert(image.mode[:-1])
-    image = _to_srgb(image, profile)
-    if alpha is not None:
-        image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
-    return np.array(image if upright is None else image.transpose(upright))
+    image = to_srgb.apply(image.convert(mode)) if to_srgb else image.convert("RGB")
+    return image if alpha is None else Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
 
 
 def _orientation(image: Image.Image) -> int:
@@ -197,18 +210,15 @@ def _orientation(image: Image.Image) -> int:
         return 1  # broken EXIF leaves the pixels whole
 
 
-def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    if image.mode not in ("L", "RGB", "CMYK"):
-        image = image.convert("RGB")
+def _srgb_transform(profile: bytes | None, mode: str) -> ImageCms.ImageCmsTransform | None:
     if profile:
         try:
             embedded = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             if not (embedded.profile.profile_description or "").startswith(("sRGB IEC", "sRGB built-in")):
-                transform = ImageCms.buildTransform(embedded, ImageCms.createProfile("sRGB"), image.mode, "RGB")
-                return transform.apply(image)
+                return ImageCms.buildTransform(embedded, ImageCms.createProfile("sRGB"), mode, "RGB")
         except (OSError, ImageCms.PyCMSError):
             pass  # browsers, too, show the plain numbers when a profile is broken or is for another mode
-    return image if image.mode == "RGB" else image.convert("RGB")
+    return None
 
 
 def _stretch_deep_grey(grey: np.ndarray) -> npt.NDArray[np.uint8]:

@@ -20,6 +20,14 @@ GREY = np.asarray(Image.fromarray(PHOTO).convert("L"))
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def narrow_bands():
+    """These small pictures must be cut into bands and joined again, as a photo is."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("facecore.photo.BAND_PIXELS", 1700)
+        yield
+
+
 def encode(picture, format="PNG", **options):
     buffer = io.BytesIO()
     (Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture).save(buffer, format, **options)
