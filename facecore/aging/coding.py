@@ -60,7 +60,7 @@ class Coded:
         texture = (texture - local_mean(texture, kept, LIGHT_BLUR * atlas.face_px)) * kept
         shape = (shape + shape[mesh.mirror] * MIRROR_XYZ) / 2
         parts = (appearance.shape, shape), (appearance.texture, texture)
-        return np.concatenate([space.modes @ change.ravel().astype(np.float32) / space.unit for space, change in parts])
+        return np.concatenate([space.weights(change.ravel()) for space, change in parts])
 
 
 def _frontal(face: Face, slot: str, bundle: Bundle) -> Face:

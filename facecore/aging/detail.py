@@ -32,21 +32,28 @@ class DetailBank:
     usable: np.ndarray  # donors x rows x columns: the patches that passed screening
     female: np.ndarray  # per donor
 
-    def layer(self, donor: int, flags: int = cv2.IMREAD_GRAYSCALE) -> np.ndarray:
+    def layer(self, donor: int) -> np.ndarray:
+        return _as_log(self.stored_layer(donor))
+
+    def stored_layer(self, donor: int, flags: int = cv2.IMREAD_GRAYSCALE) -> np.ndarray:
         start = self.layers_ends[donor - 1] if donor else 0
-        levels = cv2.imdecode(self.layers[start : self.layers_ends[donor]], flags)
-        return (np.asarray(levels, np.float32) - 128) / LEVELS_PER_LOG
+        return np.asarray(cv2.imdecode(self.layers[start : self.layers_ends[donor]], flags))
 
     def suited_to(self, sex: str) -> np.ndarray:
         return self.female | (sex == "male")  # a man's skin may carry stubble
 
     @cached_property
     def small_layers(self) -> np.ndarray:
-        return np.array([self.layer(donor, cv2.IMREAD_REDUCED_GRAYSCALE_4) for donor in range(len(self.usable))])
+        donors = range(len(self.usable))
+        return _as_log(np.array([self.stored_layer(donor, cv2.IMREAD_REDUCED_GRAYSCALE_4) for donor in donors]))
 
     @cached_property
     def descriptors(self) -> np.ndarray:
         return patch_descriptors(self.small_layers)
+
+
+def _as_log(stored: np.ndarray) -> np.ndarray:
+    return (stored.astype(np.float32) - 128) / LEVELS_PER_LOG
 
 
 def patches(pictures: np.ndarray) -> np.ndarray:
@@ -65,7 +72,7 @@ def patch_descriptors(pictures: np.ndarray) -> np.ndarray:
 
 def choose_donors(target: np.ndarray, bank: DetailBank, allowed: np.ndarray, variation: int) -> np.ndarray:
     """Return each patch's donor, or -1 where none is usable. Mirrored patches share one."""
-    costs = 2 - 2 * np.einsum("drcp,rcp->drc", bank.descriptors, patch_descriptors(target))
+    costs = 2 - 2 * np.vecdot(bank.descriptors, patch_descriptors(target))
     if variation:
         random = np.random.default_rng(variation)
         costs += VARIATION_NOISE * (random.normal(size=(len(costs), 1, 1)) + random.normal(size=(len(costs), ROWS, 1)))
@@ -90,21 +97,23 @@ def _seam_costs(layers: np.ndarray, chosen: np.ndarray, row: int, column: int) -
         (chosen[row, column - 1], layers[:, top : top + SEARCH_PATCH_PX, left - SEAM_PX : left + SEAM_PX]),
     ]
     costs = []
-    for donor, strips in seams:
+    for donor, border in seams:
         if donor >= 0:
-            energy = np.mean(strips**2, axis=(1, 2))
-            costs.append(np.mean((strips - strips[donor]) ** 2, axis=(1, 2)) / ((energy + energy[donor]) / 2 + 1e-3))
-    return np.mean(costs, axis=0) if costs else np.zeros(len(layers))
+            strips = border.reshape(len(layers), -1)
+            energy = np.vecdot(strips, strips)
+            both = energy + energy[donor]
+            costs.append((both - 2 * np.vecdot(strips, strips[donor])) / (both / 2 + 1e-3 * strips.shape[1]))
+    return sum(costs, np.zeros(len(layers))) / max(len(costs), 1)
 
 
 def stitch(chosen: np.ndarray, bank: DetailBank) -> tuple[np.ndarray, np.ndarray]:
     """Return the patches laid side by side, and the same after Poisson blending (Fig. 9b and 9c)."""
     pasted, across, down = np.zeros((3, ROWS * PATCH_PX, COLUMNS * PATCH_PX), np.float32)
     for donor in np.unique(chosen[chosen >= 0]):
-        layer = np.pad(bank.layer(donor), (0, 1), mode="edge")
+        layer = cv2.copyMakeBorder(bank.stored_layer(donor), 0, 1, 0, 1, cv2.BORDER_REPLICATE)
         for row, column in np.argwhere(chosen == donor) * PATCH_PX:
             cell = np.s_[row : row + PATCH_PX, column : column + PATCH_PX]
-            patch = layer[row : row + PATCH_PX + 1, column : column + PATCH_PX + 1]
+            patch = _as_log(layer[row : row + PATCH_PX + 1, column : column + PATCH_PX + 1])
             pasted[cell], across[cell], down[cell] = (
                 patch[:-1, :-1],
                 np.diff(patch[:-1]),

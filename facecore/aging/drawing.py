@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facecore.aging.framing import photo_in
 from facecore.aging.sketch import Sketch
 from facecore.aging.study import AgeStudy
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
-from facecore.geometry.align import Window
+from facecore.geometry.align import Frame, Window
 from facecore.geometry.filters import resized
 from facecore.photo import Rgb
 
@@ -31,7 +30,7 @@ class Line:
 
 def pad_landmarks(face: Face, study: AgeStudy | None = None) -> np.ndarray:
     """Return where the face's landmarks lie on the pad: at its own age, or as a study moved them."""
-    in_photo = face.landmarks if study is None else photo_in(study, face).inward(study.landmarks)
+    in_photo = face.landmarks if study is None else Frame(study.box.corner, 1).outward(study.landmarks)
     return (face.frame @ PAD.frame).inward(in_photo)
 
 

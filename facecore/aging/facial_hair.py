@@ -8,7 +8,7 @@ import numpy as np
 from facecore.aging.head import Head
 from facecore.aging.zones import beard_zone, brow_zone, moustache_and_chin
 from facecore.geometry import regions
-from facecore.geometry.filters import blur, local_mean, log_levels, luminance, ramp, times
+from facecore.geometry.filters import blur, local_mean, log_levels, luminance, ramp, times, weighted_mean
 
 BARE_FACE_PX = 80  # bare skin is smooth, so its zones are drawn small
 BARE_BLUR, SHAVE_BLUR = 0.04, 0.02  # face heights
@@ -57,7 +57,7 @@ class FacialHair:
     def relief(self) -> np.ndarray:
         """Strands and shading, in log brightness."""
         light = blur(self._brightness, 0.05 * self._head.face_px)
-        light -= np.average(light, weights=self.beard + 0.1 * self._brows + 1e-9)
+        light -= weighted_mean(light, self.beard + 0.1 * self._brows + 1e-9)
         return np.clip(1.6 * self._strands(), -0.6, 0.4) + np.minimum(0.7 * light, 0.1)
 
     @cached_property
@@ -103,6 +103,6 @@ class FacialHair:
         bends = [np.abs(2 * levels - np.roll(levels, reach, axis) - np.roll(levels, -reach, axis)) for axis in (0, 1)]
         across, down = (local_mean(np.minimum(bend, 1), head.plain_skin, 0.018 * head.face_px) for bend in bends)
         rough = np.minimum(across, down)
-        rough = ramp(rough / (np.average(rough, weights=self._clear + 1e-9) + ROUGHNESS_FLOOR), *BEARD_ROUGHNESS)
-        share = np.average(rough, weights=self._zone * self._on_face * head.plain_skin + 1e-9)
+        rough = ramp(rough / (weighted_mean(rough, self._clear + 1e-9) + ROUGHNESS_FLOOR), *BEARD_ROUGHNESS)
+        share = weighted_mean(rough, self._zone * self._on_face * head.plain_skin + 1e-9)
         return rough * float(ramp(share, *BEARDED_SHARE))

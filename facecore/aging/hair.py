@@ -9,11 +9,21 @@ from facecore.aging.facial_hair import FacialHair
 from facecore.aging.head import Head
 from facecore.aging.matte import combed_noise, hair_matte
 from facecore.aging.render import Canvas
-from facecore.geometry import regions
-from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, luminance, ramp, resized, times
+from facecore.geometry.box import Box
+from facecore.geometry.filters import (
+    DARK_FLOOR,
+    blur,
+    local_mean,
+    log_levels,
+    luminance,
+    ramp,
+    resized,
+    spread,
+    times,
+    weighted_mean,
+)
 
 GREY_LEVEL, DYED_LEVEL = 0.62, 0.22  # of what white would be in this light
-WHITE_PER_SCLERA = 1.5
 GREY_TINT, DYED_TINT = (1.02, 0.995, 0.965), (1.22, 0.94, 0.7)
 GREY_WARMTH = 1.2, 0.8  # red over blue beside the skin's: from fair hair to grey
 DYED_STRANDS = 0.015, 0.045  # log brightness
@@ -22,6 +32,7 @@ STRAND_CONTRAST = 0.17  # of grey hair, in log brightness
 SHADING_SHARE = 0.7  # pale hair scatters light into its own shadows
 COMBED_CONTRAST = 0.1
 TEMPLE_XY, TEMPLE_LEAD = (0.42, -0.2), 0.25  # temples turn first
+FAINTEST_COVER = 0.002  # half a grey level
 PEPPER = 2.6  # how unevenly strands turn
 
 
@@ -39,18 +50,10 @@ class Recolouring:
         canvas.contrast += self.contrast * share
 
 
-def white_level(head: Head) -> float:
-    """Guess how bright white is in this light: skin alone would make dark-skinned people's grey hair dull."""
-    brightness, skin = luminance(head.levels), float(head.skin_rgb.max())
-    eyes = regions.region_mask(head.points, regions.EYES, brightness.shape) > 0
-    by_eyes = WHITE_PER_SCLERA * float(np.quantile(brightness[eyes], 0.9)) if eyes.any() else 0
-    return float(np.clip(min(by_eyes, np.quantile(brightness[::4, ::4], 0.98), 2.6 * skin), min(1.15 * skin, 235), 235))
-
-
 def _relief(head: Head, own: np.ndarray, weight: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     """Split the hair's log brightness into its usual level, its shading and its strands."""
     levels = log_levels(luminance(own))
-    base, usual = local_mean(levels, weight, 0.025 * head.face_px), float(np.average(levels, weights=weight))
+    base, usual = local_mean(levels, weight, 0.025 * head.face_px), weighted_mean(levels, weight)
     return usual, base - usual, levels - base
 
 
@@ -62,9 +65,9 @@ def greying(head: Head) -> Recolouring:
     alpha, own = hair_matte(head)
     weight = alpha * alpha * alpha + 1e-6
     usual, shading, strands = _relief(head, own, weight)
-    strands *= float(np.clip(STRAND_CONTRAST / (np.sqrt(np.average(strands**2, weights=weight)) + 1e-3), 0.6, 1.6))
+    strands *= float(np.clip(STRAND_CONTRAST / (np.sqrt(weighted_mean(strands * strands, weight)) + 1e-3), 0.6, 1.6))
     combed = combed_noise(head, weight) * (0.3 + 0.7 * head.fineness)
-    level = max(GREY_LEVEL * white_level(head), float(np.exp(usual)) - DARK_FLOOR)
+    level = max(GREY_LEVEL * head.white_level, float(np.exp(usual)) - DARK_FLOOR)
     grey = (
         cv2.exp(
             np.minimum(SHADING_SHARE * shading, 0.45 * shading) + 0.5 * np.tanh(2 * strands) + COMBED_CONTRAST * combed
@@ -73,7 +76,10 @@ def greying(head: Head) -> Recolouring:
     )
     target = _coloured(grey / np.sqrt(np.sqrt(1 + np.square(np.square(grey / 250)))), GREY_TINT)
     # A pixel that is partly a bright background must not end brighter than both.
-    change = np.minimum(times(target - own, alpha), np.maximum(target - head.rgb, 0))
+    change = np.subtract(target, own, out=own)
+    change *= spread(alpha)
+    target -= head.rgb
+    np.minimum(change, target.clip(0, 255, out=target), out=change)
     x, y = np.abs(head.field_places.real) - TEMPLE_XY[0], head.field_places.imag - TEMPLE_XY[1]
     temples = resized(np.exp(-(x * x + y * y) / 0.06).astype(np.float32), alpha.shape)
     lead = 0.1 * combed + 0.7 * strands + TEMPLE_LEAD * temples
@@ -87,8 +93,8 @@ def dyeing(head: Head) -> Recolouring:
     usual, shading, strands = _relief(head, own, weight)
     red, _, blue = cv2.split(log_levels(own))
     skin_red, _, skin_blue = np.log(head.skin_rgb + DARK_FLOOR)
-    warmth = np.average(red - blue, weights=weight) / max(float(skin_red - skin_blue), 0.25)
-    now, darkest = float(np.exp(usual)) - DARK_FLOOR, DYED_LEVEL * min(white_level(head), 1.3 * head.skin_rgb.max())
+    warmth = weighted_mean(red - blue, weight) / max(float(skin_red - skin_blue), 0.25)
+    now, darkest = float(np.exp(usual)) - DARK_FLOOR, DYED_LEVEL * min(head.white_level, 1.3 * head.skin_rgb.max())
     grey = ramp(now, darkest, 1.6 * darkest) * (ramp(warmth, *GREY_WARMTH) if head.toning is None else 1)
     # Pale hair is too near the skin's colour for a sharp matte, and a bald crown has no strands to dye.
     inner = ramp(blur(alpha, 0.015 * head.face_px), 0.6, 1.0)
@@ -103,10 +109,11 @@ def dyeing(head: Head) -> Recolouring:
 
 def recolour_facial_hair(canvas: Canvas, head: Head, facial: FacialHair, amount: float) -> None:
     """Grey the brows and beard by a positive amount, or darken them by a negative one."""
-    rgb, white = canvas.rgb[head.skin_box.slices], white_level(head)
+    cover = facial.dark if amount > 0 else facial.pale
+    box = Box.holding(cover > FAINTEST_COVER).slices  # without a beard, the brows alone
+    rgb, shading = canvas.rgb[head.skin_box.slices][box], cv2.exp(facial.relief[box]) * head.white_level
     if amount > 0:
-        target = _coloured(cv2.exp(facial.relief) * (GREY_LEVEL * white), GREY_TINT)
-        rgb += times(target - rgb, facial.dark * (0.8 * min(amount, 1)))
+        rgb += times(_coloured(shading * GREY_LEVEL, GREY_TINT) - rgb, cover[box] * (0.8 * min(amount, 1)))
     else:
-        target = _coloured(cv2.exp(facial.relief) * (1.3 * DYED_LEVEL * white), DYED_TINT)
-        rgb += times(np.minimum(target - rgb, 0), facial.pale * (0.75 * min(-amount, 1)))
+        target = _coloured(shading * (1.3 * DYED_LEVEL), DYED_TINT)
+        rgb += times(np.minimum(target - rgb, 0), cover[box] * (0.75 * min(-amount, 1)))

@@ -13,9 +13,9 @@ from facecore.face.own_head import own_head
 from facecore.face.texture import TEXTURE_FACE_PX, Texture, sharpness
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, as_complex
-from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
+from facecore.geometry.atlas import LEFT, NECK_BOTTOM, TOP, Atlas, atlas_of
 from facecore.geometry.box import Box
-from facecore.geometry.filters import blur, grown, log_levels, luminance, ramp, resized
+from facecore.geometry.filters import blur, channel_sum, grown, log_levels, luminance, ramp, resized
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import Raster, look_up, pixel_places
 
@@ -23,6 +23,7 @@ WORK_FACE_PX = 384  # changes are worked out at no more than this, then applied 
 FIELD_FACE_PX = 128  # for smooth fields: where each pixel lies in the mesh, and how it moves
 MONOCHROME_WITHIN = 1.6  # levels of colour that brightness alone does not explain
 FINE_FACE_PX, FINE_SHARPNESS = (160, 340), (0.25, 0.42)
+WHITE_PER_SCLERA = 1.5
 MARGIN = 0.14  # face heights round the head, into which its outline may move
 
 
@@ -34,7 +35,7 @@ class Head:
         self.atlas = atlas_of(self.mesh, TEXTURE_FACE_PX)
         coarse = own_head(face, bundle)
         points = self.atlas.with_rim(face.landmarks)[:, :3]
-        occupied = coarse.frame.outward(np.argwhere(coarse.chances.sum(2) > 0.3)[:, ::-1])
+        occupied = coarse.frame.outward(np.argwhere(channel_sum(coarse.chances) > 0.3)[:, ::-1])
         self.box = Box.around(np.vstack([occupied, face.landmarks[:, :2]]), MARGIN * face.frame.scale, face.photo.shape)
         region, step = face.photo[self.box.slices], max(1.0, face.frame.scale / WORK_FACE_PX)
         self.levels = shrunk(region, step)
@@ -82,6 +83,15 @@ class Head:
         return self.texture.skin_colour(self.atlas)
 
     @cached_property
+    def white_level(self) -> float:
+        """A guess at how bright white is in this light: skin alone would make dark-skinned people's grey hair dull."""
+        brightness, skin = luminance(self.levels), float(self.skin_rgb.max())
+        eyes = regions.region_mask(self.points, regions.EYES, brightness.shape) > 0
+        by_eyes = WHITE_PER_SCLERA * float(np.quantile(brightness[eyes], 0.9)) if eyes.any() else 0
+        guess = min(by_eyes, np.quantile(brightness[::4, ::4], 0.98), 2.6 * skin)
+        return float(np.clip(guess, min(1.15 * skin, 235), 235))
+
+    @cached_property
     def toning(self) -> np.ndarray | None:
         """For a grey or sepia photo, the RGB of each brightness; None for one in colour."""
         pixels = resized(self.rgb, (48, 48))
@@ -102,9 +112,9 @@ class Head:
         return Box.around(self.points, 0, self.levels.shape)
 
     @cached_property
-    def mean_shape_places(self) -> np.ndarray:
-        """Where each pixel of the skin box lies in the mean shape, in face heights."""
-        places = self.field[1].interpolate(self.atlas.frame.outward(self.atlas.points))
+    def _atlas_places(self) -> np.ndarray:
+        """Where each pixel of the skin box lies in the mean shape, in face heights from an atlas's corner."""
+        places = self.field[1].interpolate((self.atlas.points + 0.5) / self.atlas.face_px)
         return resized(places, self.levels.shape)[self.skin_box.slices].copy()
 
     @cached_property
@@ -114,8 +124,8 @@ class Head:
         openings = regions.region_mask(self.points, [*regions.EYES, regions.MOUTH], self.levels.shape)
         box = self.skin_box.slices
         shut = ramp(blur(openings[box], max(0.5, 0.005 * self.face_px)), 0.5, 0.03)
-        x, y = cv2.split(self.mean_shape_places)
-        beard = self.masks.hair[box] * ramp(np.hypot(x, 1.6 * (y - 0.42)), 0.36, 0.28)  # hair on the chin
+        x, y = (plane + corner for plane, corner in zip(cv2.split(self._atlas_places), (LEFT, TOP), strict=True))
+        beard = self.masks.hair[box] * ramp(cv2.magnitude(x, 1.6 * (y - 0.42)), 0.36, 0.28)  # hair on the chin
         return ramp(self.masks.face_skin[box] + self.masks.body_skin[box] + beard, 0.35, 0.95) * inside[box] * shut
 
     @cached_property
@@ -128,7 +138,8 @@ class Head:
         """Return a picture in the mean shape laid over the skin box through the mesh; zero beyond its edges."""
         if atlas.face_px > 1.3 * self.face_px:
             layer = blur(layer, 0.4 * atlas.face_px / self.face_px)
-        places = cv2.transform(self.mean_shape_places, atlas.frame.inverse().matrix)
+        places = self._atlas_places * atlas.face_px
+        places -= 0.5
         return look_up(layer, places, border=cv2.BORDER_CONSTANT)
 
     def unwrapped(self, layer: np.ndarray) -> np.ndarray:

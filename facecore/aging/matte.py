@@ -5,7 +5,18 @@ import numpy as np
 
 from facecore.aging.head import Head
 from facecore.geometry.align import as_xy
-from facecore.geometry.filters import blur, local_mean, log_levels, ramp, resized, times
+from facecore.geometry.box import Box
+from facecore.geometry.filters import (
+    blur,
+    channel_sum,
+    local_mean,
+    log_levels,
+    ramp,
+    resized,
+    spread,
+    times,
+    weighted_mean,
+)
 from facecore.geometry.warp import look_up, pixel_places
 
 EDGE_BLUR = 0.025  # face heights: how far the network's outline may be off
@@ -14,10 +25,6 @@ SCALP_REACH = 0.16, 0.4  # face heights from the skin: nearer, a blank patch is 
 LEAST_STRANDS, CLEAR_STRANDS = 0.012, 0.035  # log brightness
 PROFILE_YAWS = 45, 65  # degrees; what is dark in front of a profile is background
 COMB_REACHES = (0.0026, 0.007, 0.017)  # face heights; each pass triples a streak's length
-
-
-def channel_sum(rgb: np.ndarray) -> np.ndarray:
-    return cv2.transform(rgb, np.ones((1, 3)))
 
 
 def hair_matte(head: Head) -> tuple[np.ndarray, np.ndarray]:
@@ -31,19 +38,23 @@ def hair_matte(head: Head) -> tuple[np.ndarray, np.ndarray]:
     contrast = channel_sum(gap * gap)
     axis = times(gap, 1 / (contrast + 1))
     trust = ramp(contrast, LEAST_GAP**2, CLEAR_GAP**2) * ramp(blur(wide, 1.5 * EDGE_BLUR * face_px), 0.99, 0.85)
-    smooth = cv2.merge([channel_sum(behind * axis), trust, ramp(wide, 0.03, 0.3), _plausible(head, front, face_px)])
-    offset, trust, near, plausible = cv2.split(resized(smooth, chance.shape))
+    smooth = channel_sum(behind * axis), trust, ramp(wide, 0.03, 0.3), _plausible(head, rgb, rough, front, face_px)
+    offset, trust, near, plausible = (resized(plane, chance.shape) for plane in smooth)
     by_colour = np.clip(channel_sum(head.rgb * resized(axis, chance.shape)) - offset, 0, 1)
     alpha = chance + trust * (by_colour * near - chance)
-    front = resized(front, chance.shape)
-    own = front + times(head.rgb + times(resized(gap, chance.shape), 1 - alpha) - front, alpha * alpha)
-    return alpha * plausible, np.clip(own, 0, 255)
+    # In place, since at this size a new array costs as much as the sum that fills it.
+    front, own = resized(front, chance.shape), times(resized(gap, chance.shape), 1 - alpha)
+    own += head.rgb
+    own -= front
+    own *= spread(alpha * alpha)
+    own += front
+    return alpha * plausible, own.clip(0, 255, out=own)
 
 
-def _plausible(head: Head, colour: np.ndarray, face_px: float) -> np.ndarray:
+def _plausible(head: Head, rgb: np.ndarray, hair: np.ndarray, colour: np.ndarray, face_px: float) -> np.ndarray:
     """The network takes dark cloth and bare scalp for hair. Neither has strands."""
     small_hw, levels = colour.shape[:2], head.log_luminance
-    hair, skin = resized(head.masks.hair, small_hw), resized(head.masks.face_skin, small_hw)
+    skin = resized(head.masks.face_skin, small_hw)
     fine = resized(np.abs(levels - blur(levels, max(0.005 * head.face_px, 1.0))), small_hw)
     inner = ramp(blur(hair, 0.012 * face_px), 0.7, 1.0)
     strands = ramp(local_mean(np.minimum(fine, 0.08), inner, 0.045 * face_px), LEAST_STRANDS, CLEAR_STRANDS)
@@ -51,9 +62,9 @@ def _plausible(head: Head, colour: np.ndarray, face_px: float) -> np.ndarray:
     on_scalp = ramp(distance, *SCALP_REACH[::-1]) * ramp(head.field_places.imag, 0.05, -0.3)
     unlike_skin = _unlike_skin(head, colour)
     # Among hair that is plainly not skin-coloured, what is skin-coloured is an ear.
-    plainly = ramp(np.average(unlike_skin, weights=inner + 1e-6), 0.6, 0.9)
+    plainly = float(ramp(weighted_mean(unlike_skin, inner + 1e-6), 0.6, 0.9))
     beside = ramp(np.abs(head.field_places.real), 0.3, 0.38) * ramp(np.abs(head.field_places.imag + 0.03), 0.3, 0.22)
-    not_ear = 1 - plainly * beside * (1 - _unlike_skin(head, blur(resized(head.rgb, small_hw), 0.008 * face_px)))
+    not_ear = 1 - plainly * beside * (1 - _unlike_skin(head, blur(rgb, 0.008 * face_px)))
     ahead = ramp(head.field_places.real * float(np.sign(head.yaw)), 0.0, 0.15) * ramp(
         head.field_places.imag, -0.55, -0.35
     )
@@ -63,24 +74,22 @@ def _plausible(head: Head, colour: np.ndarray, face_px: float) -> np.ndarray:
 
 
 def _unlike_skin(head: Head, rgb: np.ndarray) -> np.ndarray:
-    red, green, blue = cv2.split(log_levels(rgb) - log_levels(head.skin_rgb[None, None]))
+    red, green, blue = map(np.subtract, cv2.split(log_levels(rgb)), log_levels(head.skin_rgb[None])[0])
     return ramp(0.7 * np.abs(green) + 2 * np.abs(red - blue), 0.2, 0.55)
 
 
 def combed_noise(head: Head, weight: np.ndarray) -> np.ndarray:
     """Return unit noise drawn out along the hair (line integral convolution), since dark hair shows few strands."""
-    left, top, width, height = cv2.boundingRect((weight > 1e-3).view(np.uint8))
-    box, combed = np.s_[top : top + height, left : left + width], np.zeros_like(weight)
-    if width:
-        cosine, sine = (resized(plane, weight.shape)[box] for plane in cv2.split(_doubled_angle(head, weight)))
-        angle = cv2.phase(cosine, sine) / 2
-        along, places = cv2.merge([-np.sin(angle), np.cos(angle)]), pixel_places(angle.shape)
-        noise = np.random.default_rng(0).random(angle.shape, np.float32) - 0.5
-        for reach in COMB_REACHES:
-            step = along * max(reach * head.face_px, 0.8)
-            noise = noise + look_up(noise, places + step) + look_up(noise, places - step)
-        noise -= 0.8 * blur(noise, max(0.01 * head.face_px, 1.0))
-        combed[box] = noise / (np.sqrt(np.average(noise * noise, weights=weight[box])) + 1e-6)
+    box, combed = Box.holding(weight > 1e-3).slices, np.zeros_like(weight)
+    cosine, sine = (resized(plane, weight.shape)[box] for plane in cv2.split(_doubled_angle(head, weight)))
+    angle = cv2.phase(cosine, sine) / 2
+    along, places = cv2.merge([-np.sin(angle), np.cos(angle)]), pixel_places(angle.shape)
+    noise = np.random.default_rng(0).random(angle.shape, np.float32) - 0.5
+    for reach in COMB_REACHES:
+        step = along * max(reach * head.face_px, 0.8)
+        noise = noise + look_up(noise, places + step) + look_up(noise, places - step)
+    noise -= 0.8 * blur(noise, max(0.01 * head.face_px, 1.0))
+    combed[box] = noise / (weighted_mean(noise * noise, weight[box]) ** 0.5 + 1e-6)
     return combed
 
 

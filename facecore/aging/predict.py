@@ -13,19 +13,13 @@ from facecore.aging.options import Family
 from facecore.aging.patterns import PatternModel
 from facecore.aging.persistence import Persistence
 from facecore.aging.trend import Trend
-from facecore.appearance.model import APPEARANCE_FACE_PX, AppearanceModel
+from facecore.appearance.model import APPEARANCE_FACE_PX, SHAPE_MODES, AppearanceModel
 from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.geometry.atlas import atlas_of
 from facecore.geometry.regions import POINT_COUNT
 
 PARENTS = {"father": ("male", "The father's photo"), "mother": ("female", "The mother's photo")}
-
-
-@dataclass(frozen=True)
-class Change:
-    shape: np.ndarray  # displacement of each point of the frontal face, in face heights
-    texture: np.ndarray  # log-ratio of brightness in the mean shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,15 +61,22 @@ class Life:
         texture_hw = atlas_of(head.mesh, APPEARANCE_FACE_PX).size_wh[::-1]
         return cls(pattern + inherited, face.age, traits + inherited, ratios, AppearanceModel.load(bundle), texture_hw)
 
-    def change_by(self, age: float) -> Change:
-        return self._decoded(at_age(self.pattern, age) - at_age(self.pattern, self.age))
+    def shape_by(self, age: float) -> np.ndarray:
+        """Return the displacement of each point of the frontal face, in face heights."""
+        return self.appearance.shape.change(self._gained(age)[:SHAPE_MODES]).reshape(-1, 3)
+
+    def texture_by(self, age: float) -> np.ndarray:
+        """Return the log-ratio of brightness in the mean shape."""
+        return self._texture(self._gained(age))
 
     def traits_at(self, age: float) -> np.ndarray:
-        return self._decoded(at_age(self.traits, age)).texture
+        return self._texture(at_age(self.traits, age).astype(np.float32))
 
-    def _decoded(self, code: np.ndarray) -> Change:
-        shape, texture = self.appearance.change(code.astype(np.float32))
-        return Change(shape, texture.reshape(self.texture_hw))
+    def _gained(self, age: float) -> np.ndarray:
+        return (at_age(self.pattern, age) - at_age(self.pattern, self.age)).astype(np.float32)
+
+    def _texture(self, code: np.ndarray) -> np.ndarray:
+        return self.appearance.texture.change(code[SHAPE_MODES:]).reshape(self.texture_hw)
 
 
 def _inheritance(traits: np.ndarray, age: float, family: Family, bundle: Bundle) -> tuple[dict[str, float], np.ndarray]:

@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 
 from facecore.aging.head import Head
-from facecore.geometry.filters import luminance, resized
+from facecore.geometry.align import Frame
+from facecore.geometry.box import Box
+from facecore.geometry.filters import luminance, resized, spread
 from facecore.geometry.warp import look_up
 
 CONTRAST_UNIT = 64  # contrast is held in a byte, so that a 48-megapixel photo needs no floats
@@ -24,18 +26,66 @@ class Canvas:
         return cls(head.rgb.copy(), np.ones(head.rgb.shape[:2], np.float32))
 
 
-def render(photo: np.ndarray, head: Head, canvas: Canvas, flow: np.ndarray) -> np.ndarray:
+@dataclass(frozen=True)
+class Excerpt:
+    """A box of the photo at the size that it will be shown, so that no more pixels are aged than will be seen."""
+
+    box: Box
+    pixels: np.ndarray
+    head_pixels: np.ndarray  # the head's whole box, as finely as the excerpt can show it
+
+    @classmethod
+    def of(cls, photo: np.ndarray, head: Head, box: Box, longer_px: int | None = None) -> "Excerpt":
+        zoom = longer_px / box.longer_side if longer_px else 1
+        pixels = resized(photo[box.slices], box.zoomed_hw(zoom), growing=cv2.INTER_CUBIC)
+        return cls(box, pixels, resized(photo[head.box.slices], head.box.zoomed_hw(min(zoom, 1))))
+
+    @property
+    def frame(self) -> Frame:
+        """From the excerpt's pixels to the photo's."""
+        step = self.box.longer_side / max(self.pixels.shape[:2])
+        return Frame(self.box.corner + (step - 1) * (0.5 + 0.5j), step)
+
+
+def render(excerpt: Excerpt, head: Head, canvas: Canvas, flow: np.ndarray) -> np.ndarray:
     """Repaint, then warp, then paste back."""
-    region = photo[head.box.slices]
-    contrast = cv2.merge([cv2.convertScaleAbs(canvas.contrast, alpha=CONTRAST_UNIT)] * 3)
-    offset = cv2.subtract(_in_own_colours(head, canvas.rgb), _scaled(head.levels, contrast), dtype=cv2.CV_16S)
-    painted = cv2.add(_scaled(region, resized(contrast, region.shape)), resized(offset, region.shape), dtype=cv2.CV_8U)
-    places = resized(flow * head.view.scale, region.shape)
-    places[..., 0] += np.arange(region.shape[1], dtype=np.float32)
-    places[..., 1] += np.arange(region.shape[0], dtype=np.float32)[:, None]
-    result = photo.copy()
-    result[head.box.slices] = look_up(painted, places, cv2.INTER_CUBIC)
+    result, painted = excerpt.pixels.copy(), _repainted(excerpt.head_pixels, head, canvas)
+    (top, ys), (left, xs) = (
+        _places_along(excerpt.box.slices[axis], result.shape[axis], head.box.slices[axis], painted.shape[axis])
+        for axis in (0, 1)
+    )
+    step = head.box.longer_side / max(painted.shape[:2])
+    places = resized(flow * (head.view.scale / step), (len(ys), len(xs)))
+    (rows, onto_rows), (columns, onto_columns) = (
+        _inside(top, len(ys), len(result)),
+        _inside(left, len(xs), result.shape[1]),
+    )
+    places = places[rows, columns]
+    if places.size:
+        places[..., 0] += xs[columns]
+        places[..., 1] += ys[rows, None]
+        result[onto_rows, onto_columns] = look_up(painted, places, cv2.INTER_CUBIC)
     return result
+
+
+def _repainted(region: np.ndarray, head: Head, canvas: Canvas) -> np.ndarray:
+    contrast = spread(cv2.convertScaleAbs(canvas.contrast, alpha=CONTRAST_UNIT))
+    offset = cv2.subtract(_in_own_colours(head, canvas.rgb), _scaled(head.levels, contrast), dtype=cv2.CV_16S)
+    return cv2.add(_scaled(region, resized(contrast, region.shape)), resized(offset, region.shape), dtype=cv2.CV_8U)
+
+
+def _places_along(shown: slice, shown_px: int, head: slice, head_px: int) -> tuple[int, np.ndarray]:
+    """Along one axis: the excerpt's first pixel over the head's box, and where it and the next lie in that box."""
+    step = (shown.stop - shown.start) / shown_px
+    first, end = (round((edge - shown.start) / step) for edge in (head.start, head.stop))
+    in_photo = shown.start + (np.arange(first, max(end, first + 1)) + 0.5) * step
+    return first, ((in_photo - head.start) * (head_px / (head.stop - head.start)) - 0.5).astype(np.float32)
+
+
+def _inside(start: int, length: int, limit: int) -> tuple[slice, slice]:
+    """Return the part of a run that lies between 0 and a limit: counted from its own start, and from 0."""
+    low, high = np.clip([start, start + length], 0, limit).tolist()
+    return slice(low - start, high - start), slice(low, high)
 
 
 def _scaled(levels: np.ndarray, contrast: np.ndarray) -> np.ndarray:
@@ -46,5 +96,5 @@ def _in_own_colours(head: Head, rgb: np.ndarray) -> np.ndarray:
     """Keep a grey or sepia photo so: only its brightness changes, and its colour follows as it does elsewhere."""
     if head.toning is None:
         return rgb
-    after, before = (cv2.merge([np.clip(np.rint(luminance(p)), 0, 255).astype(np.uint8)] * 3) for p in (rgb, head.rgb))
+    after, before = (spread(np.clip(np.rint(luminance(p)), 0, 255).astype(np.uint8)) for p in (rgb, head.rgb))
     return head.rgb + (cv2.LUT(after, head.toning) - cv2.LUT(before, head.toning))

@@ -1,6 +1,6 @@
 """The full method's colours: guided prediction, refined, with detail and hair."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,7 +50,7 @@ class Painter:
         skin.shade(canvas, head, head.draped(skin.settled(head, self._guided(self.options.age)), head.atlas))
         return canvas
 
-    def full(self) -> Canvas:
+    def full(self, second_core: Executor) -> Canvas:
         canvas, head, ages = Canvas.of(self.head), self.head, (self.face.age, self.options.age)
         greying, shaving = between(GREYNESS, *ages), max(-between(WHISKERS, *ages), 0)
         if greying < 0:  # as a share of the grey that such an age has
@@ -60,9 +60,8 @@ class Painter:
             self._paint_skin(canvas, shaving)
             return canvas
         recolouring = hair.greying if amount > 0 else hair.dyeing
-        with ThreadPoolExecutor(1) as second_core:
-            scalp = second_core.submit(self.face.remember, "hair", lambda: recolouring(head), amount > 0)
-            self._paint_skin(canvas, shaving)
+        scalp = second_core.submit(self.face.remember, "hair", lambda: recolouring(head), amount > 0)
+        self._paint_skin(canvas, shaving)
         scalp.result().apply(canvas, abs(amount))
         hair.recolour_facial_hair(canvas, head, self._facial_hair(), amount * (1 - shaving))
         return canvas
@@ -108,7 +107,7 @@ class Painter:
         )
 
     def _guided(self, age: float) -> np.ndarray:
-        return skin.guided_ratio(self.head, self.life.change_by(age).texture)
+        return skin.guided_ratio(self.head, self.life.texture_by(age))
 
     def _refined(self, age: float, levels: np.ndarray) -> np.ndarray:
         guided, face = self._guided(age), self.face

@@ -7,7 +7,7 @@ from facecore.aging.head import Head
 from facecore.aging.schedule import BUILD, SAG, between
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Placement, as_xy
-from facecore.geometry.filters import blur, local_mean, ramp, times
+from facecore.geometry.filters import blur, channel_sum, local_mean, ramp, times
 from facecore.geometry.warp import look_up, pixel_places
 
 TREND_GAIN = 1.1  # the landmark teacher pulls every face towards its average adult
@@ -64,7 +64,7 @@ def backward_flow(head: Head, movement: np.ndarray, from_age: float, to_age: flo
     neck = (np.interp(to_age, *BUILD) / np.interp(from_age, *BUILD) - 1) * x * ramp(y, 0.2, 0.55) * ramp(y, 1.1, 0.7)
     forward += as_xy(neck * ramp(distance, 0, 0.06) * ramp(np.abs(x), 0.7, 0.35) * head.frame.axis).astype(np.float32)
     # The background gives way only in a narrow band, so lines behind the head stay straight.
-    person = np.maximum(head.coarse.seen_through(frame, on_face.shape[::-1]).sum(2), on_face)
+    person = np.maximum(channel_sum(head.coarse.seen_through(frame, on_face.shape[::-1])), on_face)
     forward = times(forward, ramp(blur(person, 0.05 * face_px), 0.02, 0.5))
     places, backward = pixel_places(person.shape), -forward
     for _ in range(3):

@@ -43,15 +43,20 @@ def settled(head: Head, ratio: np.ndarray) -> np.ndarray:
 def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
     """Multiply the skin by a ratio (Eq. 13)."""
     rgb = canvas.rgb[head.skin_box.slices]
-    change = (rgb + DARK_FLOOR) * (cv2.exp(times(log_ratio, head.skin)) - 1)
-    room = np.maximum(255.5 - rgb, 0.5) * HIGHLIGHT_KNEE
-    rgb += change * room / (room + np.maximum(change, 0))
+    change: np.ndarray = cv2.exp(times(log_ratio, head.skin))
+    change -= 1
+    change *= rgb + DARK_FLOOR
+    slowing = change.clip(0, np.inf)
+    slowing /= (255.5 - rgb).clip(0.5, np.inf)
+    slowing += HIGHLIGHT_KNEE
+    change *= HIGHLIGHT_KNEE
+    rgb += np.divide(change, slowing, out=change)
 
 
 def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray, by_hand: bool = False) -> None:
     """Level creases and spots, and leave the pores. Where the user has brushed, finer and stronger marks go too."""
     rgb = canvas.rgb[head.skin_box.slices]
-    levels, zone = log_levels(luminance(np.maximum(rgb, 0))), head.plain_skin
+    levels, zone = log_levels(luminance(rgb.clip(0, np.inf))), head.plain_skin
     reach = 1.7 if by_hand else 1.0
     relief = blur(levels, PORE_BLUR / reach * head.face_px)
     relief -= local_mean(levels, zone * zone, CREASE_BLUR * reach * head.face_px)

@@ -1,6 +1,7 @@
 """Age a face: predict, repaint, warp, paste back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from facecore.aging import shape
 from facecore.aging.head import Head
 from facecore.aging.options import ADULT_AGE, DEFAULT_INFLUENCE, Family, Options, check_face
 from facecore.aging.predict import Life
-from facecore.aging.render import render
+from facecore.aging.render import Canvas, Excerpt, render
 from facecore.aging.repaint import Painter
 from facecore.aging.sketch import Sketch
 from facecore.aging.stages import draw_stages
@@ -25,19 +26,40 @@ PORTRAIT = np.array([[-0.85, -1.05], [0.85, -1.05], [-0.85, 0.75], [0.85, 0.75]]
 
 @dataclass(frozen=True, eq=False)
 class AgeStudy:
-    """An aged picture with its parts."""
+    """An aged picture with its parts. Each picture is drawn when it is first asked for."""
 
-    picture: np.ndarray = field(repr=False)
-    before: np.ndarray = field(repr=False)  # the same part of the input
+    box: Box  # the part of the photo that the pictures show
     landmarks: np.ndarray = field(repr=False)  # of the aged face, in the picture's pixels
     is_portrait: bool
     parent_ratios: dict[str, float]  # Eq. 8, for "father" and "mother" where given
-    _draw_stages: Callable[[], dict[str, np.ndarray]] = field(repr=False)
+    _painter: Painter = field(repr=False)
+    _change: tuple[Canvas, np.ndarray] | None = field(repr=False)  # colours and flow; none at the face's own age
+
+    @cached_property
+    def picture(self) -> np.ndarray:
+        return self.aged(Excerpt.of(self._painter.face.photo, self._painter.head, self.box))
+
+    @property
+    def before(self) -> np.ndarray:
+        """The same part of the input."""
+        return self._painter.face.photo[self.box.slices]
 
     @cached_property
     def stages(self) -> dict[str, np.ndarray]:
-        """The steps of the paper's Figure 9 as titled pictures in the mean shape, drawn when first asked for."""
-        return self._draw_stages()
+        """The steps of the paper's Figure 9 as titled pictures in the mean shape."""
+        return draw_stages(self._painter, self._change[0]) if self._change else {}
+
+    def excerpt(self, box: Box, longer_px: int, purpose: str = "excerpt") -> Excerpt:
+        """Return a box of the input at a given size. The face keeps the last for each purpose, for further ages."""
+        face, head, box = self._painter.face, self._painter.head, box.within(self.box)
+        return face.remember(purpose, lambda: Excerpt.of(face.photo, head, box, longer_px), (box, longer_px))
+
+    def aged(self, excerpt: Excerpt) -> np.ndarray:
+        return render(excerpt, self._painter.head, *self._change) if self._change else excerpt.pixels.copy()
+
+
+def portrait_box(face: Face) -> Box:
+    return Box.around(face.frame.outward(PORTRAIT), 0, face.photo.shape)
 
 
 def reage(face: Face, age: float, **options: Any) -> np.ndarray:
@@ -81,15 +103,13 @@ def study_with(face: Face, options: Options, bundle: Bundle) -> AgeStudy:
     head = face.remember("head", lambda: Head(face, bundle))
     who = face.age, face.sex, family.key, guided, bundle
     life = face.remember("life", lambda: Life.predict(face, head, family, guided, bundle), who)
+    painter, is_portrait = Painter(face, head, life, options, bundle), age < min(ADULT_AGE, face.age)
+    box = portrait_box(face) if is_portrait else Box.whole(face.photo.shape)
     if age == face.age and options.sketch is None:
-        return AgeStudy(face.photo.copy(), face.photo, face.landmarks, False, life.parent_ratios, dict)
-    painter = Painter(face, head, life, options, bundle)
-    canvas = painter.full() if options.method == "full" else painter.predicted()
-    movement = shape.displacement(head, life.change_by(age).shape, face.age, age)
-    picture = render(face.photo, head, canvas, shape.backward_flow(head, movement, face.age, age))
-    before, landmarks = face.photo, face.landmarks + movement * head.view.scale
-    if is_portrait := age < min(ADULT_AGE, face.age):
-        box = Box.around(face.frame.outward(PORTRAIT), 0, picture.shape)
-        picture, before = picture[box.slices].copy(), before[box.slices]
-        landmarks -= (box.left, box.top, 0)
-    return AgeStudy(picture, before, landmarks, is_portrait, life.parent_ratios, lambda: draw_stages(painter, canvas))
+        return AgeStudy(box, face.landmarks, False, life.parent_ratios, painter, None)
+    movement = shape.displacement(head, life.shape_by(age), face.age, age)
+    with ThreadPoolExecutor(1) as second_core:
+        flow = second_core.submit(shape.backward_flow, head, movement, face.age, age)
+        canvas = painter.full(second_core) if options.method == "full" else painter.predicted()
+    landmarks = face.landmarks + movement * head.view.scale - (box.left, box.top, 0)
+    return AgeStudy(box, landmarks, is_portrait, life.parent_ratios, painter, (canvas, flow.result()))

@@ -9,9 +9,8 @@ from typing import Any, TypeAlias
 import cv2
 import numpy as np
 
-from facecore.aging.framing import boxed, portrait_box
 from facecore.aging.options import ADULT_AGE, SLIDER_AGE_RANGE, check_face
-from facecore.aging.study import age_study
+from facecore.aging.study import age_study, portrait_box
 from facecore.captions import captioned, strip
 from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face, checked_number
@@ -83,5 +82,5 @@ def timeline(
     is_portrait = first < min(ADULT_AGE, face.age)
     box = portrait_box(face) if is_portrait else Box.around(face.frame.outward(SHOULDERS), 0, face.photo.shape)
     ages = (first, *(age for age in RENDERED_AGES if first < age < last), last)
-    pictures = tuple(boxed(age_study(face, age, **options), face, box, size) for age in progress(ages))
-    return Timeline(ages, pictures, is_portrait)
+    studies = (age_study(face, age, **options) for age in progress(ages))
+    return Timeline(ages, tuple(study.aged(study.excerpt(box, size)) for study in studies), is_portrait)

@@ -8,7 +8,7 @@ from facecore.face.face import Face
 from facecore.face.masks import CoarseMasks
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, as_complex
-from facecore.geometry.filters import grown, ramp, times
+from facecore.geometry.filters import channel_sum, grown, ramp, times
 from facecore.geometry.warp import pixel_places
 
 
@@ -26,6 +26,6 @@ def own_head(face: Face, bundle: Bundle) -> CoarseMasks:
         own *= ramp(distance(neighbour) - distance(face.frame), -0.08, 0.12)
     chances = times(masks.chances, own)
     face_area = regions.region_mask(masks.frame.inward(face.landmarks), [regions.OVAL], places.shape) > 0.5
-    parts = cv2.connectedComponents(((chances.sum(2) > 0.15) | face_area).view(np.uint8))[1]
+    parts = cv2.connectedComponents(((channel_sum(chances) > 0.15) | face_area).view(np.uint8))[1]
     joined = np.isin(parts, np.unique(parts[face_area])).astype(np.float32)
     return CoarseMasks(times(chances, grown(joined, 1)), masks.frame)

@@ -8,14 +8,19 @@ DARK_FLOOR = 12.0  # grey levels added before a logarithm, so that shadow noise 
 
 
 def log_levels(levels: np.ndarray) -> np.ndarray:
-    return cv2.log(levels.astype(np.float32) + DARK_FLOOR)
+    raised = np.add(levels, DARK_FLOOR, dtype=np.float32)
+    return cv2.log(raised, raised)
 
 
-def resized(picture: np.ndarray, shape_hw: tuple[int, ...]) -> np.ndarray:
+def resized(picture: np.ndarray, shape_hw: tuple[int, ...], growing: int = cv2.INTER_LINEAR) -> np.ndarray:
+    """Shrink without aliasing, halving first since an area resize by a fraction is slow; or enlarge."""
+    while len(picture) >= 2 * shape_hw[0] and picture.shape[1] >= 2 * shape_hw[1]:
+        height, width = len(picture) // 2, picture.shape[1] // 2
+        picture = cv2.resize(picture[: 2 * height, : 2 * width], (width, height))
     if picture.shape[:2] == shape_hw[:2]:
         return picture
-    interpolation = cv2.INTER_AREA if shape_hw[0] < picture.shape[0] else cv2.INTER_LINEAR
-    return cv2.resize(picture, (shape_hw[1], shape_hw[0]), interpolation=interpolation)
+    shrinking = shape_hw[0] < len(picture) or shape_hw[1] < picture.shape[1]
+    return cv2.resize(picture, (shape_hw[1], shape_hw[0]), interpolation=cv2.INTER_AREA if shrinking else growing)
 
 
 def blur(picture: np.ndarray, sigma_px: float) -> np.ndarray:
@@ -26,30 +31,47 @@ def blur(picture: np.ndarray, sigma_px: float) -> np.ndarray:
     return cv2.GaussianBlur(picture, (side, side), sigma_px)
 
 
+def spread(plane: np.ndarray, channels: int = 3) -> np.ndarray:
+    """Repeat a plane in every channel; NumPy's broadcast over a short last axis is several times slower."""
+    quick = channels == 3 and plane.dtype != np.float64
+    return cv2.cvtColor(plane, cv2.COLOR_GRAY2RGB) if quick else cv2.merge([plane] * channels)
+
+
 def times(picture: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """Multiply every channel by one plane; NumPy's broadcast over a last axis of three is several times slower."""
-    return picture * (weight if picture.ndim == 2 else cv2.merge([weight] * picture.shape[2]))
+    """Multiply every channel by one plane."""
+    return picture * (weight if picture.ndim == 2 else spread(weight, picture.shape[2]))
+
+
+def channel_sum(rgb: np.ndarray) -> np.ndarray:
+    return cv2.transform(rgb, np.ones((1, 3)))
+
+
+def weighted_mean(plane: np.ndarray, weight: np.ndarray) -> float:
+    return cv2.sumElems(plane * weight)[0] / cv2.sumElems(weight)[0]
 
 
 def local_mean(picture: np.ndarray, weight: np.ndarray, sigma_px: float) -> np.ndarray:
     """Return a blur of the weighted pixels alone. Where none is near, farther ones stand in."""
 
-    def spread(total: np.ndarray, mass: np.ndarray, sigma: float) -> np.ndarray:
+    def pyramid(total: np.ndarray, mass: np.ndarray, sigma: float) -> np.ndarray:
         if min(mass.shape) < 4:
             return np.ones_like(total) * (total.sum((0, 1)) / (mass.sum() + 1e-12))
         half = (mass.shape[1] // 2, mass.shape[0] // 2)
-        wider = resized(spread(cv2.resize(total, half), cv2.resize(mass, half), max(sigma / 2, 1.0)), mass.shape)
+        wider = resized(pyramid(cv2.resize(total, half), cv2.resize(mass, half), max(sigma / 2, 1.0)), mass.shape)
         if sigma > 2.5:
             return wider
         return times(blur(total, sigma) + 0.02 * wider, 1 / (blur(mass, sigma) + 0.02))
 
-    return spread(times(picture, weight), weight, sigma_px)
+    return pyramid(times(picture, weight), weight, sigma_px)
 
 
 def ramp(value: np.ndarray | float, start: float, end: float) -> np.ndarray:
     """Rise smoothly from 0 at `start` to 1 at `end`, in either direction."""
     share = np.clip((value - start) * float(1 / (end - start)), 0, 1)
-    return share * share * (3 - 2 * share)
+    eased = 3 - 2 * share
+    eased *= share
+    eased *= share
+    return eased
 
 
 def grown(mask: np.ndarray, radius_px: float) -> np.ndarray:

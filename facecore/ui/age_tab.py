@@ -10,6 +10,7 @@ import numpy as np
 from facecore import AgeStudy, age_study
 from facecore.aging.options import GREY_HAIR_RANGE, METHODS, SLIDER_AGE_RANGE, VARIATION_RANGE, WRINKLE_RANGE
 from facecore.errors import FacecoreError
+from facecore.geometry.box import Box
 from facecore.ui.age_api import add_endpoint
 from facecore.ui.age_compare import ComparePanel, StagesPanel
 from facecore.ui.age_group import GroupPanel
@@ -21,7 +22,7 @@ from facecore.ui.age_timeline import TimelinePanel
 from facecore.ui.limits import KEEP_SECONDS
 from facecore.ui.picker import FacePicker, Updates, note, sent_arrival, slider_value
 from facecore.ui.scenes import Scenes, Selection
-from facecore.ui.screen import close_up, download_file, screen_file
+from facecore.ui.screen import SCREEN_PX, close_up, download_file, screen_file
 
 OLD_TARGET, YOUNG_TARGET = 70, 30
 VISIBLE_YEARS = 20  # a first result any nearer to the face's own age can look as if nothing happened
@@ -156,21 +157,21 @@ class AgeTab:
 
     def _result(self, job: Job, study: AgeStudy, last_divider: float | None) -> Updates:
         face, target = job.face, job.target
-        before, after = study.before, study.picture
         caption = f"Age {face.age:.0f} on the left, {target:.0f} on the right."
-        divider = 50.0
+        box, divider = study.box, 50.0
         if study.is_portrait:
             caption += " Ages under 18 are shown as a portrait."
         else:
-            rows, columns = close_up(after.shape, face.box)
-            before, after = before[rows, columns], after[rows, columns]
-            divider = 100 * float((face.box[0] + face.box[2]) / 2 - columns.start) / after.shape[1]
-            if after.shape != study.picture.shape:
+            rows, columns = close_up(face.photo.shape, face.box)
+            box = Box(columns.start, rows.start, columns.stop, rows.stop)
+            divider = 100 * float((face.box[0] + face.box[2]) / 2 - box.left) / (box.right - box.left)
+            if box != study.box:
                 caption += " The download is the whole photo."
+        shown = study.excerpt(box, min(box.longer_side, SCREEN_PX), "screen")
         moved: dict[str, Any] = {} if divider == last_divider else {"slider_position": divider}
         return {
             self._divider: divider,
-            self._compare: gr.update(value=(screen_file(before), screen_file(after)), **moved),
+            self._compare: gr.update(value=(screen_file(shown.pixels), screen_file(study.aged(shown))), **moved),
             self._caption: note(caption),
             self._download: gr.update(interactive=True),
             self._send: gr.update(interactive=True),

@@ -7,10 +7,11 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from facecore.geometry.box import Box
+from facecore.geometry.filters import resized
 from facecore.photo import Rgb, save_photo
 from facecore.ui.folders import results_folder
 
@@ -50,15 +51,8 @@ def download_file(picture: Rgb, name: str) -> str:
 
 
 def fit_screen(picture: Rgb) -> Rgb:
-    height, width = picture.shape[:2]
-    zoom = SCREEN_PX / max(height, width)
-    if zoom >= 1:
-        return np.ascontiguousarray(picture)
-    size = (max(1, round(width * zoom)), max(1, round(height * zoom)))
-    while min(picture.shape[:2]) > 1 and max(picture.shape[:2]) >= 2 * SCREEN_PX:  # exact halving is OpenCV's fast case
-        even = picture[: len(picture) // 2 * 2, : picture.shape[1] // 2 * 2]
-        picture = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
+    whole = Box.whole(picture.shape)
+    return np.ascontiguousarray(resized(picture, whole.zoomed_hw(min(SCREEN_PX / whole.longer_side, 1))))
 
 
 def close_up(shape: tuple[int, ...], box_xyxy: Sequence[float]) -> tuple[slice, slice]:

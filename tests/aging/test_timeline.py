@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import facecore
-from facecore.aging.framing import portrait_box
+from facecore.aging.study import portrait_box
 from facecore.geometry.filters import resized
 from facecore.photo import ALTERED_NOTE
 
