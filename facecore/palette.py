@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -17,6 +18,6 @@ def in_one_palette(frames: Sequence[np.ndarray]) -> list[Image.Image]:
     sample = Image.fromarray(np.vstack([frame[::SAMPLED_STEP_PX, ::SAMPLED_STEP_PX] for frame in chosen]))
     palette = sample.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2000)
     rows, columns = np.indices(frames[0].shape[:2]) % len(BAYER)
-    pattern = BAYER[rows, columns, None].astype(np.int16)
-    dithered = (Image.fromarray(np.clip(frame + pattern, 0, 255).astype(np.uint8)) for frame in frames)
+    pattern = np.dstack([BAYER[rows, columns].astype(np.int8)] * 3)
+    dithered = (Image.fromarray(cv2.add(frame, pattern, dtype=cv2.CV_8U)) for frame in frames)
     return [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in dithered]

@@ -3,17 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import cv2
 import numpy as np
 
-from facecore.aging.framing import TILE, aligned
-from facecore.aging.options import check_face
+from facecore.aging.framing import aligned, as_taken
 from facecore.aging.study import age_study
 from facecore.appearance.model import frontal_shape
 from facecore.bundle import default_bundle
 from facecore.captions import strip
 from facecore.errors import FacecoreError
-from facecore.face.face import Face
+from facecore.face.face import Face, check_face
 from facecore.geometry import regions
 from facecore.geometry.align import Frame
 from facecore.geometry.mesh import Mesh
@@ -41,12 +39,12 @@ def compare(face: Face, age: float, *, real: Face | None = None, **options: Any)
     if "method" in options:
         raise FacecoreError("A comparison shows every method, so it takes none.")
     studies = {title: age_study(face, age, method=method, **options) for method, title in METHOD_TITLES.items()}
-    pictures = {"Input": _tile(face), **{title: aligned(study, face) for title, study in studies.items()}}
+    pictures = {"Input": as_taken(face), **{title: aligned(study, face) for title, study in studies.items()}}
     if real is None:
         return Comparison(pictures, {})
     shapes = {"Input": face.landmarks, **{title: study.landmarks for title, study in studies.items()}}
     errors = {title: point_error(shape, real.landmarks) for title, shape in shapes.items()}
-    return Comparison({**pictures, "Real": _tile(real)}, errors)
+    return Comparison({**pictures, "Real": as_taken(real)}, errors)
 
 
 def point_error(landmarks: np.ndarray, real: np.ndarray) -> float:
@@ -59,7 +57,3 @@ def point_error(landmarks: np.ndarray, real: np.ndarray) -> float:
     left_eye, right_eye = regions.five_points(truth)[:2]
     distances = np.linalg.norm(Frame.fit(guess, truth).outward(guess) - truth, axis=1)
     return float(100 * distances.mean() / np.linalg.norm(left_eye - right_eye))
-
-
-def _tile(face: Face) -> Rgb:
-    return TILE.crop(face.photo, face.frame, cv2.BORDER_REPLICATE)

@@ -49,7 +49,7 @@ class DetailBank:
 
     @cached_property
     def descriptors(self) -> np.ndarray:
-        return patch_descriptors(self.small_layers)
+        return np.array([patch_descriptors(layer) for layer in self.small_layers])  # each fits in the cache
 
 
 def _as_log(stored: np.ndarray) -> np.ndarray:
@@ -67,7 +67,7 @@ def patch_descriptors(pictures: np.ndarray) -> np.ndarray:
     """Return vectors whose squared distance is Eq. 10, at equal gain: otherwise the smoothest donor always wins."""
     slopes = [GRADIENT_WEIGHT**0.5 * slope for slope in np.gradient(pictures, axis=(-2, -1))]
     vectors = np.concatenate([patches(plane) for plane in (pictures, *slopes)], axis=-1)
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6)
+    return vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-6)
 
 
 def choose_donors(target: np.ndarray, bank: DetailBank, allowed: np.ndarray, variation: int) -> np.ndarray:

@@ -13,6 +13,10 @@ TILE = Window(1.6, 448, drop=-0.12)  # upright, and within the portrait
 TURNING_ROOM = 1.4  # times a window's resolution, so that setting the face upright does not soften it
 
 
+def as_taken(face: Face, window: Window = TILE) -> Rgb:
+    return window.crop(face.photo, face.frame, cv2.BORDER_REPLICATE)
+
+
 def aligned(study: AgeStudy, face: Face, window: Window = TILE) -> Rgb:
     """Return the aged face upright in a window that is fixed to the input face."""
     frame = face.frame @ window.frame

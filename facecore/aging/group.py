@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from facecore.aging.options import ADULT_AGE
-from facecore.aging.study import reage
+from facecore.aging.study import age_study
 from facecore.aging.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face, checked_number
@@ -39,10 +39,12 @@ def reage_group(
         raise FacecoreError("The faces of a group must all come from one photo.")
     # Each head is aged in the picture that the last one left, so where two overlap neither undoes the other.
     # The largest is likely to be in front, and goes last.
+    picture = picture.copy()
     for face in progress(sorted(faces, key=lambda face: face.frame.scale)):
         frames = dict.fromkeys([*face.neighbours, *(other.frame for other in faces)])
         neighbours = tuple(frame for frame in frames if frame != face.frame)
         afresh = replace(face, photo=picture, neighbours=neighbours, _memory={})
         target = age_after(face.age, years)
-        picture = reage(afresh, target, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
+        study = age_study(afresh, target, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
+        picture[study.changed.slices] = study.aged(study.excerpt(study.changed, study.changed.longer_side))
     return picture

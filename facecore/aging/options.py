@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from facecore.aging.sketch import Sketch
 from facecore.errors import FacecoreError
-from facecore.face.face import AGE_RANGE, Face, checked_number
+from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
 
 SLIDER_AGE_RANGE = (2, 90)
 GREY_HAIR_RANGE = (0.0, 2.0)
@@ -16,11 +16,6 @@ METHODS = ("full", "guided", "ages")
 PARENTS_MODES = ("guide", "training")
 MOST_OTHERS = 8
 ADULT_AGE = 18
-
-
-def check_face(slot: str, face: object) -> None:
-    if not isinstance(face, Face):
-        raise FacecoreError(f"For {slot}, give one face from facecore.find_faces, not a {type(face).__name__}.")
 
 
 def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from facecore.aging import shape
 from facecore.aging.head import Head
-from facecore.aging.options import ADULT_AGE, DEFAULT_INFLUENCE, Family, Options, check_face
+from facecore.aging.options import ADULT_AGE, DEFAULT_INFLUENCE, Family, Options
 from facecore.aging.predict import Life
 from facecore.aging.render import Canvas, Excerpt, render
 from facecore.aging.repaint import Painter
@@ -18,7 +18,7 @@ from facecore.aging.sketch import Sketch
 from facecore.aging.stages import draw_stages
 from facecore.bundle import Bundle, default_bundle
 from facecore.errors import FacecoreError
-from facecore.face.face import Face
+from facecore.face.face import Face, check_face
 from facecore.geometry.box import Box
 
 PORTRAIT = np.array([[-0.85, -1.05], [0.85, -1.05], [-0.85, 0.75], [0.85, 0.75]])  # head and neck, in face heights
@@ -48,6 +48,11 @@ class AgeStudy:
     def stages(self) -> dict[str, np.ndarray]:
         """The steps of the paper's Figure 9 as titled pictures in the mean shape."""
         return draw_stages(self._painter, self._change[0]) if self._change else {}
+
+    @property
+    def changed(self) -> Box:
+        """The part of the photo outside which nothing changes."""
+        return self._painter.head.box
 
     def excerpt(self, box: Box, longer_px: int, purpose: str = "excerpt") -> Excerpt:
         """Return a box of the input at a given size. The face keeps the last for each purpose, for further ages."""

@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import cv2
 import numpy as np
 
-from facecore.aging.options import ADULT_AGE, SLIDER_AGE_RANGE, check_face
+from facecore.aging.options import ADULT_AGE, SLIDER_AGE_RANGE
 from facecore.aging.study import age_study, portrait_box
 from facecore.captions import captioned, strip
 from facecore.errors import FacecoreError
-from facecore.face.face import AGE_RANGE, Face, checked_number
+from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
 from facecore.geometry.box import Box
 from facecore.photo import Rgb, save_animation
 

@@ -52,3 +52,8 @@ class Face:
         if entry is None or entry[0] != depends_on:
             entry = self._memory[name] = depends_on, compute()
         return entry[1]
+
+
+def check_face(slot: str, face: object) -> None:
+    if not isinstance(face, Face):
+        raise FacecoreError(f"For {slot}, give one face from facecore.find_faces, not a {type(face).__name__}.")

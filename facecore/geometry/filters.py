@@ -14,13 +14,21 @@ def log_levels(levels: np.ndarray) -> np.ndarray:
 
 def resized(picture: np.ndarray, shape_hw: tuple[int, ...], growing: int = cv2.INTER_LINEAR) -> np.ndarray:
     """Shrink without aliasing, halving first since an area resize by a fraction is slow; or enlarge."""
-    while len(picture) >= 2 * shape_hw[0] and picture.shape[1] >= 2 * shape_hw[1]:
-        height, width = len(picture) // 2, picture.shape[1] // 2
-        picture = cv2.resize(picture[: 2 * height, : 2 * width], (width, height))
-    if picture.shape[:2] == shape_hw[:2]:
-        return picture
-    shrinking = shape_hw[0] < len(picture) or shape_hw[1] < picture.shape[1]
-    return cv2.resize(picture, (shape_hw[1], shape_hw[0]), interpolation=cv2.INTER_AREA if shrinking else growing)
+    height, width = shape_hw[:2]
+    zoom_y, zoom_x = height / len(picture), width / picture.shape[1]
+    if max(zoom_x, zoom_y) >= 1:
+        if zoom_x == zoom_y == 1:
+            return picture
+        return cv2.resize(
+            picture, (width, height), interpolation=cv2.INTER_AREA if min(zoom_x, zoom_y) < 1 else growing
+        )
+    while max(zoom_x, zoom_y) <= 0.5:
+        rows, columns = len(picture) // 2, picture.shape[1] // 2
+        picture = cv2.resize(picture[: 2 * rows, : 2 * columns], (columns, rows))
+        zoom_x, zoom_y = 2 * zoom_x, 2 * zoom_y
+    # By the true zoom, or the odd rows that halving dropped would stretch the rest.
+    small = cv2.resize(picture, None, fx=zoom_x, fy=zoom_y, interpolation=cv2.INTER_AREA)
+    return cv2.copyMakeBorder(small, 0, height - len(small), 0, width - small.shape[1], cv2.BORDER_REPLICATE)
 
 
 def blur(picture: np.ndarray, sigma_px: float) -> np.ndarray:

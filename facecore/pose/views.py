@@ -6,7 +6,7 @@ import numpy as np
 
 from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
-from facecore.face.face import Face, checked_number
+from facecore.face.face import Face, check_face, checked_number
 from facecore.geometry import regions
 from facecore.pose.bust import Bust
 from facecore.pose.options import METHODS, PITCH_RANGE, SIZE_PX, SIZE_RANGE, VIEW_YAWS, YAW_RANGE
@@ -58,8 +58,7 @@ def bust_of(face: Face, size: int = SIZE_PX) -> Bust:
 
 
 def _portrait(face: Face, method: str, size: int) -> Portrait:
-    if not isinstance(face, Face):
-        raise FacecoreError(f"Give a face from find_faces, not {type(face).__name__}.")
+    check_face("the photo", face)
     if method not in METHODS:
         raise FacecoreError(f"The method must be {' or '.join(map(repr, METHODS))}, not {method!r}.")
     side_px = round(checked_number("size", size, SIZE_RANGE))

@@ -10,11 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.aging.options import check_face
 from facecore.bundle import MANIFEST, default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.angles import true_yaw
-from facecore.face.face import Face, checked_number
+from facecore.face.face import Face, check_face, checked_number
 from facecore.recognition import storage
 from facecore.recognition.entry import TURNED, Entry
 from facecore.recognition.interface import Sample

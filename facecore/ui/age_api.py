@@ -6,8 +6,8 @@ from facecore import reage
 from facecore.aging.options import DEFAULT_INFLUENCE, METHODS, PARENTS_MODES
 from facecore.choice import FATHER, MOTHER, drawing_of, numbered_face, other_faces, sketch_over, slot_face
 from facecore.errors import FacecoreError
-from facecore.ui.age_panel import refusals_shown
 from facecore.ui.limits import ENGINE_QUEUE
+from facecore.ui.picker import refusals_shown
 from facecore.ui.screen import download_file
 
 

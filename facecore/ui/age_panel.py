@@ -2,8 +2,7 @@
 
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -12,7 +11,7 @@ import gradio as gr
 from facecore import AgeStudy, Face
 from facecore.errors import FacecoreError
 from facecore.ui.limits import PAGE_EVENT
-from facecore.ui.picker import Updates
+from facecore.ui.picker import Updates, refusals_shown
 from facecore.ui.scenes import EXPIRED, Selection
 
 Values: TypeAlias = dict[Any, Any]  # by component, as the browser sent them
@@ -123,11 +122,3 @@ class SlowPanel(Panel, ABC):
 
         event = {**QUIET_EVENT, "trigger_mode": "once", "show_progress": "full", "show_progress_on": self._progress_on}
         self._button.click(on_make, desk.inputs | self._controls, [self._made_for, *self.unmade()], **event)
-
-
-@contextmanager
-def refusals_shown() -> Iterator[None]:
-    try:
-        yield
-    except FacecoreError as error:
-        raise gr.Error(str(error), print_exception=False) from error

@@ -8,9 +8,9 @@ from facecore import AgeStudy, Face
 from facecore.aging.options import DEFAULT_INFLUENCE, INFLUENCE_RANGE, PARENTS_MODES
 from facecore.choice import FATHER, MOTHER
 from facecore.errors import FacecoreError
-from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values, refusals_shown
+from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values
 from facecore.ui.age_slot import Slot
-from facecore.ui.picker import Updates, note, sent_arrival, slider_value
+from facecore.ui.picker import Updates, note, refusals_shown, sent_arrival, slider_value
 from facecore.ui.scenes import Scenes, Selection
 
 MODE_LABELS = {"guide": "Pull the guide", "training": "Extend the training patterns"}

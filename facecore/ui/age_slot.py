@@ -4,7 +4,7 @@ from facecore import Face
 from facecore.choice import naming
 from facecore.errors import FacecoreError
 from facecore.ui.age_panel import Values
-from facecore.ui.picker import FacePicker
+from facecore.ui.picker import FacePicker, is_problem
 from facecore.ui.scenes import EXPIRED, Scenes
 
 
@@ -18,6 +18,6 @@ class Slot(FacePicker):
     def chosen(self, values: Values) -> Face | None:
         with naming(self.title):
             said = values[self._note]
-            if values[self.selection] is None and said and "problem" not in said:
+            if values[self.selection] is None and said and not is_problem(said):
                 raise FacecoreError(EXPIRED)  # the page still shows a face, which must not be quietly left out
             return self.face(*(values[component] for component in self.inputs))

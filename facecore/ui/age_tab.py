@@ -15,12 +15,12 @@ from facecore.ui.age_api import add_endpoint
 from facecore.ui.age_compare import ComparePanel, StagesPanel
 from facecore.ui.age_group import GroupPanel
 from facecore.ui.age_others import OthersPanel
-from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values, refusals_shown
+from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values
 from facecore.ui.age_parents import ParentsPanel
 from facecore.ui.age_sketch import SketchPanel
 from facecore.ui.age_timeline import TimelinePanel
 from facecore.ui.limits import KEEP_SECONDS
-from facecore.ui.picker import FacePicker, Updates, note, sent_arrival, slider_value
+from facecore.ui.picker import FacePicker, Updates, note, refusals_shown, sent_arrival, slider_value
 from facecore.ui.scenes import Scenes, Selection
 from facecore.ui.screen import SCREEN_PX, close_up, download_file, screen_file
 

@@ -18,7 +18,6 @@ from facecore.recognition.methods import best_at_hand, status_line
 from facecore.recognition.options import METHOD_NAMES, METHODS
 from facecore.recognition.table import as_csv, rows_of
 from facecore.ui import gallery_html as markup
-from facecore.ui.age_panel import refusals_shown
 from facecore.ui.gallery_people import (
     DEMO,
     GALLERY_EVENT,
@@ -29,7 +28,7 @@ from facecore.ui.gallery_people import (
     read_gallery,
 )
 from facecore.ui.gallery_store import Galleries
-from facecore.ui.picker import FacePicker, Updates, note, sent_arrival
+from facecore.ui.picker import FacePicker, Updates, note, refusals_shown, sent_arrival
 from facecore.ui.scenes import EXPIRED, Scenes, Selection
 from facecore.ui.screen import download_path
 

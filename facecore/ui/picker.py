@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -33,6 +35,19 @@ def note(text: str, *, problem: bool = False) -> str:
     """Return a line of text for a gr.HTML, which screen readers announce."""
     kind, role = ("problem", "alert") if problem else ("", "status")
     return f'<p class="note {kind}" role="{role}">{html.escape(text)}</p>'
+
+
+def is_problem(said: str | None) -> bool:
+    """Say whether a `note`, as the page sent it back, is a refusal."""
+    return 'role="alert"' in (said or "")
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
+    try:
+        yield
+    except FacecoreError as error:
+        raise gr.Error(str(error), print_exception=False) from error
 
 
 def slider_value(raw: Any, slider: gr.Slider) -> float:
@@ -130,7 +145,7 @@ class FacePicker:
             if not (is_in_or_equal(path, get_upload_folder()) or is_in_or_equal(path, EXAMPLES)):
                 return self._empty("That file was not uploaded. Add the photo again.")
             return self._show(Selection(request.session_hash or "", path), near=at and (int(at[1]), int(at[2])))
-        if old is None and "problem" in (said or ""):
+        if old is None and is_problem(said):
             return gr.skip()  # a refused file empties the slot, and its message must stay
         updates = self._empty()
         if not (shown and SCREEN_FOLDER in shown["path"]):

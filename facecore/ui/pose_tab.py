@@ -21,9 +21,8 @@ from facecore.pose.options import (
 )
 from facecore.pose.refit import fitted
 from facecore.pose.views import turn
-from facecore.ui.age_panel import refusals_shown
 from facecore.ui.limits import ENGINE_QUEUE, PAGE_EVENT
-from facecore.ui.picker import FacePicker, Updates, note, slider_value
+from facecore.ui.picker import FacePicker, Updates, note, refusals_shown, slider_value
 from facecore.ui.scenes import EXPIRED, Scenes, Selection
 from facecore.ui.screen import download_file, download_path, screen_file
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from facecore.geometry.filters import blur, grown, local_mean, luminance, ramp
+from facecore.geometry.filters import blur, grown, local_mean, luminance, ramp, resized
 
 
 @pytest.mark.parametrize("sigma_px", [1, 4, 9, 20])
@@ -30,3 +30,14 @@ def test_ramp_is_level_beyond_its_ends_and_runs_either_way():
 @pytest.mark.parametrize(("radius_px", "width"), [(0, 10), (3, 16), (-3, 4)])
 def test_grown_moves_each_edge_by_the_radius(radius_px, width):
     assert grown(np.pad(np.ones((10, 10), np.uint8), 10), radius_px)[15].sum() == width
+
+
+def test_resizing_keeps_every_place_where_it_was(rng):
+    for height, width, new_height, new_width in np.exp(rng.uniform(0, 6, (200, 4))).astype(int).tolist():
+        assert resized(np.zeros((height, width, 3), np.uint8), (new_height, new_width)).shape == (
+            new_height,
+            new_width,
+            3,
+        )
+    slope = np.tile(np.arange(1039, dtype=np.float32), (1039, 1))
+    np.testing.assert_allclose(resized(slope, (90, 90))[0, :-1], (np.arange(89) + 0.5) * 1039 / 90 - 0.5, atol=1)

@@ -22,7 +22,7 @@ Inputs = list[np.ndarray]
 CALIBRATION_SETS = ["helen", "lfw", "fairface", "london", "officials"]
 PHOTOS_PER_SET = 24
 _BODY = {"op_types_to_quantize": ["Conv", "Add", "Relu", "Resize", "Gemm"]}
-# The refiner's rounding ends up in the picture, so its finest layers and its sums stay in floats, and rare extremes clip.
+# The refiner's rounding ends up in the picture, so its finest layers and its sums stay in floats. Rare peaks clip.
 _REFINER = {
     "op_types_to_quantize": ["Conv"],
     "extra_options": {"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05},
