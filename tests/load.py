@@ -18,6 +18,7 @@ from facecore.bench.goals import PEAK_MEMORY
 from facecore.bench.measure import PeakMemory
 from facecore.bench.processes import own_server
 from facecore.bundle import ASSETS
+from facecore.ui.gallery_people import UPLOAD_PREFIX
 from tests.ui.wire import Wire
 
 SMALL_MEGAPIXELS = 1.44
@@ -48,7 +49,7 @@ def one_round(url, visitor, photo):
         yield page.call("enrol", f"Visitor {visitor}", file)
         yield page.add_photo("gallery", file)
         yield page.result("gallery")
-        batch = [{"name": "me.jpg", "size": len(photo), "upload": page.upload(photo, "album-1")["path"]}]
+        batch = [{"name": "me.jpg", "size": len(photo), "upload": page.upload(photo, UPLOAD_PREFIX)["path"]}]
         page.fire(page.event("on_upload", "evaluation-cards"), files=batch)
         yield page.values[page.part("evaluation-added")]
         page.fire(page.event("on_make", "evaluation-sheet"), None, "{}", [70], ["full"], [])

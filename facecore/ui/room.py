@@ -30,19 +30,19 @@ TOO_LARGE = f"Together these photos have more than {MOST_JOB_MEGAPIXELS} megapix
 
 @dataclass(frozen=True, eq=False)
 class Need:
-    photos: frozenset[Path]
+    scenes: frozenset[Selection]  # by their keys
     nbytes: int
 
     @classmethod
     def of(cls, inputs: Any, batch: Any = None) -> "Need":
         """A job holds all the photos in its inputs at once, and those of a batch one at a time."""
-        held, passing = ({path: _pixels(path) for path in _photos_in(values)} for values in (inputs, batch))
+        held, passing = ({photo: _pixels(photo) for photo in _photos_in(values)} for values in (inputs, batch))
         if sum(held.values()) > MOST_JOB_MEGAPIXELS * 10**6:
             raise gr.Error(TOO_LARGE, print_exception=False)
         pixels = sum(held.values()) + max(passing.values(), default=0)
         largest = max([0, *held.values(), *passing.values()])
         nbytes = JOB_BYTES + HELD_BYTES_PER_PIXEL * pixels + PASSING_BYTES_PER_PIXEL * largest
-        return cls(frozenset(held), nbytes if pixels else 0)
+        return cls(frozenset(photo for photo in held if isinstance(photo, Selection)), nbytes if pixels else 0)
 
 
 class Room:
@@ -69,7 +69,7 @@ class Room:
             raise gr.Error(BUSY, print_exception=False) from None
         self._running.append(need)
         try:
-            in_use = {photo for job in self._running for photo in job.photos}
+            in_use = {key for job in self._running for key in job.scenes}
             self._scenes.shrink(min(self._free_bytes, RESTING_BYTES), sparing=in_use)
             if need.nbytes > self._capacity / 2:  # its large arrays are mapped afresh, not cut from the freed heap
                 await run_in_threadpool(heap.return_free_memory)
@@ -83,9 +83,9 @@ class Room:
         return self._capacity - sum(job.nbytes for job in self._running)
 
 
-def _photos_in(value: Any) -> Iterator[Path]:
+def _photos_in(value: Any) -> Iterator[Selection | Path]:
     if isinstance(value, Selection):
-        yield value.upload
+        yield value.scene_key
     elif isinstance(value, str):
         if FOLDER_NAME.search(value):
             yield Path(re.sub(r"^[\d,]+ ", "", value))  # a slot's arrival starts with a stamp
@@ -94,8 +94,9 @@ def _photos_in(value: Any) -> Iterator[Path]:
             yield from _photos_in(part)
 
 
-def _pixels(path: Path) -> int:
+def _pixels(photo: Selection | Path) -> int:
     """Read the header alone. A file that the loader will refuse costs nothing."""
+    path = photo.upload if isinstance(photo, Selection) else photo
     try:
         if not is_offered(path):
             return 0

@@ -108,10 +108,10 @@ class Scenes:
             self._cache[selection.scene_key] = scene
         return scene
 
-    def shrink(self, most_bytes: int, sparing: Set[Path]) -> None:
-        """Drop the least recently used scenes until the rest fit. Those of spared uploads stay, and do not count."""
+    def shrink(self, most_bytes: int, sparing: Set[Selection]) -> None:
+        """Drop the least recently used scenes until the rest fit. The spared ones stay, and do not count."""
         with self._lock:
-            spared = {key: self._cache.pop(key) for key in list(self._cache) if key.upload in sparing}
+            spared = {key: self._cache.pop(key) for key in sparing if key in self._cache}
             while self._cache and self._cache.currsize > most_bytes:
                 self._cache.popitem()
             self._cache.update(spared)

@@ -80,12 +80,12 @@ def test_a_job_that_waits_too_long_is_told_why(monkeypatch):
         run(two_jobs())
 
 
-def test_a_job_pushes_out_the_oldest_photos_but_not_its_own(example_paths):
-    scenes, selections = Scenes(), [Selection("a", path) for path in example_paths[:3]]
+def test_a_job_pushes_out_the_oldest_photos_but_not_its_own():
+    scenes, selections = Scenes(), [Selection("a", PATH) for _ in range(3)]
     own, oldest, newest = map(scenes.of, selections)
 
     async def job():
-        async with Room(scenes, newest.nbytes + 10).reserved(Need(frozenset(example_paths[:1]), 10)):
+        async with Room(scenes, newest.nbytes + 10).reserved(Need(frozenset(selections[:1]), 10)):
             pass
 
     run(job())
