@@ -16,6 +16,7 @@ GREYS = ("#78716c", "#b5afa9")
 INK, RULES = "currentColor", "#88888833"  # the page's own text colour, so that a chart follows its theme
 LINES_PX, ROW_PX = 280, 17
 HEADING_CHARACTERS = 42  # what a phone has room for on one line
+MOST_TICKS = 9  # up to this many measured places along a line are its ticks
 LOG_TICKS = [step * 10.0**power for power in range(-3, 7) for step in (1, 3)]
 STYLE = {
     "font": "system-ui, sans-serif",
@@ -23,7 +24,8 @@ STYLE = {
     "text": {"color": INK, "fontSize": 12},
     "axis": {"labelColor": INK, "titleColor": INK, "gridColor": RULES, "domain": False, "ticks": False}
     | {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": 400, "labelPadding": 6, "tickCount": 6},
-    "legend": {"labelColor": INK, "labelFontSize": 12, "title": None, "orient": "bottom", "columns": 2}
+    "legend": {"labelColor": INK, "labelFontSize": 12, "title": None, "orient": "bottom"}
+    | {"columns": {"expr": "containerSize()[0] < 360 ? 1 : 2"}}
     | {"labelLimit": 165, "layout": {"bottom": {"direction": "vertical", "margin": 4}}},
 }
 
@@ -49,7 +51,9 @@ def has_lines(figures: Sequence[Figure]) -> bool:
 
 
 def _lines(figures: Sequence[Figure], value: Spec, x_title: str) -> Spec:
-    shared = {"x": {**value, "field": "x", "title": x_title}, "y": value, "color": _colours(figures)}
+    places = sorted({figure.x for figure in figures if isinstance(figure.x, float)})
+    axis = value["axis"] | ({"values": places, "format": ",.3~r"} if len(places) <= MOST_TICKS else {})
+    shared = {"x": {**value, "field": "x", "title": x_title, "axis": axis}, "y": value, "color": _colours(figures)}
     variants = {"field": "variant", "sort": None, "legend": {"symbolStrokeColor": INK}}
     dashes = {"strokeDash": variants} if any(figure.variant for figure in figures) else {}
     return {
