@@ -7,7 +7,6 @@ import numpy as np
 
 from facecore.geometry import regions
 from facecore.geometry.align import Frame
-from facecore.geometry.filters import resized
 from facecore.recognition.embedding import unit
 from facecore.recognition.interface import Sample
 
@@ -20,7 +19,8 @@ def aligned(rgb: np.ndarray, points: np.ndarray, template: np.ndarray, side_px: 
     to_crop = Frame.fit(points, template.reshape(5, 2))
     finer = int(np.clip(np.ceil(1 / to_crop.scale), 1, 12))
     to_large = Frame((finer - 1) * (0.5 + 0.5j), finer) @ to_crop
-    return resized(cv2.warpAffine(rgb, to_large.matrix, (side_px * finer,) * 2), (side_px, side_px))
+    large = cv2.warpAffine(rgb, to_large.matrix, (side_px * finer,) * 2)
+    return cv2.resize(large, (side_px, side_px), interpolation=cv2.INTER_AREA)  # the judges are sensitive to the filter
 
 
 def run(network: cv2.dnn.Net, picture: np.ndarray) -> np.ndarray:
