@@ -15,15 +15,15 @@ from facecore.aging.persistence import Persistence
 from facecore.aging.study import reage, study_with
 from facecore.appearance.model import SHAPE_MODES
 from facecore.bundle import Bundle, default_bundle
-from facecore.evaluation.finder import central_face
 from facecore.evaluation.patterns import fgnet_codes
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure
 from facecore.evaluation.sheets import life_row, save_sheet
 from facecore.face.face import SEXES, Face
 from facecore.photo import load_photo
 from facecore.training import datasets
 from facecore.training.datasets import Record
+from facecore.training.recognition import central_face
 
 Starts = list[tuple[Record, float]]  # photos, and the ages they start from
 Goal = tuple[float | None, float | None, float]  # least and most judged age, least similarity
@@ -43,60 +43,60 @@ def true_face(data: Path, record: Record, age: float | None = None) -> Face | No
     return face and face.replace(age=record.age if age is None else age, sex=record.sex)
 
 
-def _median_verdicts(bench: Bench, name: str, starts: Starts, jobs: list[tuple[str, int]]) -> np.ndarray:
+def _median_verdicts(lab: Lab, name: str, starts: Starts, jobs: list[tuple[str, int]]) -> np.ndarray:
     """Return judged age and similarity for each method and target. A face not found keeps its age, and is nobody."""
     results = np.zeros((len(starts), len(jobs), 2))
     for index, (record, age) in enumerate(tqdm(starts, name, leave=False, disable=None)):
         results[index, :, 0] = age
-        if face := true_face(bench.data, record, age):
-            before = bench.judges.judge(face.photo).identity
-            verdicts = [bench.judges.judge(reage(face, target, method=method)) for method, target in jobs]
+        if face := true_face(lab.data, record, age):
+            before = lab.judges.judge(face.photo).identity
+            verdicts = [lab.judges.judge(reage(face, target, method=method)) for method, target in jobs]
             results[index] = [(np.nan_to_num(verdict.age, nan=age), verdict.identity @ before) for verdict in verdicts]
     return np.median(results, axis=0)
 
 
-def _against_goals(bench: Bench, name: str, starts: Starts, goals: dict[int, Goal]) -> Iterator[Figure]:
-    medians = _median_verdicts(bench, name, starts, [("full", target) for target in goals])
+def _against_goals(lab: Lab, name: str, starts: Starts, goals: dict[int, Goal]) -> Iterator[Figure]:
+    medians = _median_verdicts(lab, name, starts, [("full", target) for target in goals])
     for (target, (least, most, alike)), (judged, similarity) in zip(goals.items(), medians, strict=True):
         yield Figure(f"{name} to {target}: median judged age", judged, len(starts), least, most)
         yield Figure(f"{name} to {target}: median similarity to the input", similarity, len(starts), alike)
-    if bench.sheets:
-        faces = filter(None, (true_face(bench.data, *start) for start in starts[:SHEET_FACES]))
+    if lab.sheets:
+        faces = filter(None, (true_face(lab.data, *start) for start in starts[:SHEET_FACES]))
         tiles = [tile for face in faces for tile in life_row(face, sorted(goals))]
-        save_sheet(tiles, 8, bench.sheets / f"{name.split()[0].lower()}.jpg")
+        save_sheet(tiles, 8, lab.sheets / f"{name.split()[0].lower()}.jpg")
 
 
-def _london_starts(bench: Bench) -> Starts:
-    return [(record, record.age) for record in datasets.london(bench.data, "test", "neutral_front") if record.ages]
+def _london_starts(lab: Lab) -> Starts:
+    return [(record, record.age) for record in datasets.london(lab.data, "test", "neutral_front") if record.ages]
 
 
-def london(bench: Bench) -> Iterator[Figure]:
-    return _against_goals(bench, "London", _london_starts(bench), LONDON_GOALS)
+def london(lab: Lab) -> Iterator[Figure]:
+    return _against_goals(lab, "London", _london_starts(lab), LONDON_GOALS)
 
 
-def sweep(bench: Bench) -> Iterator[Figure]:
+def sweep(lab: Lab) -> Iterator[Figure]:
     """What each judged year costs in likeness, for each method."""
-    starts, jobs = _london_starts(bench), list(product(METHODS, SWEPT_AGES))
+    starts, jobs = _london_starts(lab), list(product(METHODS, SWEPT_AGES))
     point = partial(
         Figure, count=len(starts), unit="SFace similarity", chart="Age against identity", x_unit="Judged age"
     )
-    for (method, target), (age, alike) in zip(jobs, _median_verdicts(bench, "London", starts, jobs), strict=True):
+    for (method, target), (age, alike) in zip(jobs, _median_verdicts(lab, "London", starts, jobs), strict=True):
         title = METHOD_TITLES[method]
         yield point(f"London to {target}, {title}: judged {age:.1f}", alike, x=age, series=title)
-    age = np.nanmedian([bench.judges.judge(load_photo(bench.data / record.file)).age for record, _ in starts])
+    age = np.nanmedian([lab.judges.judge(load_photo(lab.data / record.file)).age for record, _ in starts])
     yield point(f"London unchanged: judged {age:.1f}", 1, x=age, series="Unchanged photo", baseline=True)
     for system, (age, alike, count) in ON_OTHER_FACES.items():
         yield point("", alike, count=count, x=age, series=f"{system}, on other faces")
 
 
-def officials(bench: Bench) -> Iterator[Figure]:
-    starts = [(r, r.ages[1]) for r in datasets.officials(bench.data, "test") if r.ages and r.ages[1] >= 60]
-    return _against_goals(bench, "Officials aged 60+", starts, OFFICIALS_GOALS)
+def officials(lab: Lab) -> Iterator[Figure]:
+    starts = [(r, r.ages[1]) for r in datasets.officials(lab.data, "test") if r.ages and r.ages[1] >= 60]
+    return _against_goals(lab, "Officials aged 60+", starts, OFFICIALS_GOALS)
 
 
-def bundles_without_each_person(bench: Bench) -> Iterator[tuple[list[Record], Bundle]]:
+def bundles_without_each_person(lab: Lab) -> Iterator[tuple[list[Record], Bundle]]:
     """Yield each FG-NET person's photos, with a bundle whose aging patterns were learnt from the others."""
-    records, (faces, codes) = datasets.fgnet(bench.data), fgnet_codes(bench)
+    records, (faces, codes) = datasets.fgnet(lab.data), fgnet_codes(lab)
     for person in tqdm(sorted({record.person for record in records}), "FG-NET", leave=False, disable=None):
         photos = [record for record in records if record.person == person]
         others = faces.of_sex(str(photos[0].sex)) & (faces.person != person)
@@ -111,35 +111,35 @@ def bundles_without_each_person(bench: Bench) -> Iterator[tuple[list[Record], Bu
         )
 
 
-def children(bench: Bench) -> Iterator[Figure]:
+def children(lab: Lab) -> Iterator[Figure]:
     ages, likenesses = [], []
-    for photos, bundle in bundles_without_each_person(bench):
+    for photos, bundle in bundles_without_each_person(lab):
         adult = min(
             (r for r in photos if ADULT_AGES[0] <= r.age <= ADULT_AGES[1]), key=lambda r: abs(r.age - 35), default=None
         )
-        real = adult and bench.judges.judge(load_photo(bench.data / adult.file)).identity
+        real = adult and lab.judges.judge(load_photo(lab.data / adult.file)).identity
         for record in (r for r in photos if 4 <= r.age <= 12):
-            face, child = true_face(bench.data, record), load_photo(bench.data / record.file)
-            aged = bench.judges.judge(study_with(face, Options(35), bundle).picture if face else child)
+            face, child = true_face(lab.data, record), load_photo(lab.data / record.file)
+            aged = lab.judges.judge(study_with(face, Options(35), bundle).picture if face else child)
             ages.append(np.nan_to_num(aged.age, nan=record.age))
             if real is not None:
-                likenesses.append((bench.judges.judge(child).identity @ real, aged.identity @ real))
+                likenesses.append((lab.judges.judge(child).identity @ real, aged.identity @ real))
     before, after = np.median(likenesses, axis=0)
     yield Figure("FG-NET aged 4-12 to 35: median judged age", float(np.median(ages)), len(ages), 30, 42)
     yield Figure("  median similarity to the real adult, of the child's photo", before, len(likenesses))
     yield Figure("  median similarity to the real adult, of the result", after, len(likenesses), before - 0.02)
 
 
-def groups(bench: Bench) -> Iterator[Figure]:
+def groups(lab: Lab) -> Iterator[Figure]:
     """Set young adults aged to 70 beside the same group's real people of 60 and over."""
-    records = datasets.fairface(bench.data, "test")
+    records = datasets.fairface(lab.data, "test")
     names = sorted({record.group for record in records})
     young = [r for name in names for r in [r for r in records if r.group == name and 20 <= r.age < 40][:PER_GROUP]]
-    real = {r: bench.judges.judge(load_photo(bench.data / r.file)).age for r in records if r.age >= 60}
+    real = {r: lab.judges.judge(load_photo(lab.data / r.file)).age for r in records if r.age >= 60}
     aged = {}
     for record in tqdm(young, "FairFace", leave=False, disable=None):
-        face = true_face(bench.data, record)
-        aged[record] = np.nan_to_num(bench.judges.judge(reage(face, 70)).age, nan=record.age) if face else record.age
+        face = true_face(lab.data, record)
+        aged[record] = np.nan_to_num(lab.judges.judge(reage(face, 70)).age, nan=record.age) if face else record.age
     for name in (*names, *SEXES):
         ours, theirs = ([age for r, age in judged.items() if name in (r.group, r.sex)] for judged in (aged, real))
         usual = float(np.nanmedian(theirs))

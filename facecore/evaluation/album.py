@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-import cv2
 import numpy as np
 
-from facecore.aging.framing import TILE
+from facecore.aging.framing import TILE, as_taken
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
 from facecore.face.finder import require_faces
@@ -63,10 +62,6 @@ def take_in(name: str, source: PhotoSource, folder: Path) -> Photo:
     file = stored(resized(head, tuple(math.ceil(side * zoom) for side in head.shape[:2])), folder)
     x, y = (_centre(face) - (box.left, box.top)) * zoom
     return Photo(name, str(file), stored(as_taken(face, THUMBNAIL), folder), (x, y), round(face.age), face.sex)
-
-
-def as_taken(face: Face, window: Window) -> Rgb:
-    return window.crop(face.photo, face.frame, cv2.BORDER_REPLICATE)
 
 
 def stored(picture: Rgb, folder: Path) -> Path:

@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 
 from facecore.aging.compare import METHOD_TITLES
-from facecore.aging.framing import TILE, aligned
+from facecore.aging.framing import TILE, aligned, as_taken
 from facecore.aging.study import age_study
 from facecore.aging.timeline import Progress
 from facecore.captions import strip
 from facecore.errors import FacecoreError
-from facecore.evaluation.album import Photo, Problems, as_taken, carrying_on
+from facecore.evaluation.album import Photo, Problems, carrying_on
 from facecore.geometry.align import Window
 from facecore.photo import Rgb
 from facecore.pose.views import turn

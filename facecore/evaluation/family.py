@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from facecore.aging.study import age_study
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure
 from facecore.face.face import Face
 from facecore.face.finder import find_faces
@@ -45,14 +45,14 @@ def _alone(face: Face) -> Face | None:
     return next(iter(find_faces(window.crop(face.photo, face.frame, cv2.BORDER_REPLICATE))), None)
 
 
-def parent_figures(bench: Bench, families: list[tuple[Face, ...]]) -> Iterator[Figure]:
+def parent_figures(lab: Lab, families: list[tuple[Face, ...]]) -> Iterator[Figure]:
     families = [family for family in families if max(abs(face.yaw) for face in family) < 45]
-    identities = np.array([[bench.judges.judge(face.photo).identity for face in family] for family in families])
+    identities = np.array([[lab.judges.judge(face.photo).identity for face in family] for family in families])
     own, strangers, nearest, true_ratios, false_ratios = [], [], [], [], []
     for index, (child, father, mother) in enumerate(tqdm(families, "families", leave=False, disable=None)):
         age = min(max(child.age + YEARS_ON, YOUNGEST_TARGET), 90)
         guided = age_study(child, age, father=father, mother=mother)
-        without, with_parents = (bench.judges.judge(s.picture).identity for s in (age_study(child, age), guided))
+        without, with_parents = (lab.judges.judge(s.picture).identity for s in (age_study(child, age), guided))
         gains = (identities[:, 1:] @ (with_parents - without)).mean(1)
         own.append(gains[index])
         strangers.append(np.delete(gains, index).mean())
@@ -75,5 +75,5 @@ def parent_figures(bench: Bench, families: list[tuple[Face, ...]]) -> Iterator[F
     )
 
 
-def parents(bench: Bench) -> Iterator[Figure]:
-    return parent_figures(bench, list(_families(bench.data)))
+def parents(lab: Lab) -> Iterator[Figure]:
+    return parent_figures(lab, list(_families(lab.data)))

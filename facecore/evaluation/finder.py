@@ -9,7 +9,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from facecore.bundle import default_bundle
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab, percent
 from facecore.evaluation.results import Figure
 from facecore.face.face import Face
 from facecore.face.finder import find_faces
@@ -21,6 +21,7 @@ from facecore.photo import load_photo
 from facecore.training import datasets
 from facecore.training.datasets import Record
 from facecore.training.labels import read_labels
+from facecore.training.recognition import central_face
 
 # Eye corners, mouth corners, nose tip, lip top and bottom, and chin: in the iBUG scheme, and in the mesh.
 HUMAN_POINTS = [36, 39, 42, 45, 48, 54, 30, 51, 57, 8]
@@ -44,48 +45,38 @@ def face_at(faces: list[Face], points: np.ndarray) -> Face | None:
     )
 
 
-def central_face(data: Path, record: Record) -> Face | None:
-    faces = find_faces(data / record.file)
-    return min(faces, key=lambda f: abs(f.frame.origin - complex(*f.photo.shape[1::-1]) / 2), default=None)
-
-
-def _percent(name: str, hits: list[bool], least: float | None = None, most: float | None = None) -> Figure:
-    return Figure(f"{name}, %", 100 * float(np.mean(hits)), len(hits), least, most)
-
-
-def fgnet(bench: Bench) -> Iterator[Figure]:
-    records = datasets.fgnet(bench.data)
+def fgnet(lab: Lab) -> Iterator[Figure]:
+    records = datasets.fgnet(lab.data)
     faces = [
-        face_at(find_faces(bench.data / r.file), datasets.manual_points(bench.data, r))
-        for r in _each(records, "FG-NET")
+        face_at(find_faces(lab.data / r.file), datasets.manual_points(lab.data, r)) for r in _each(records, "FG-NET")
     ]
-    yield _percent("FG-NET faces found", [face is not None for face in faces], 99)
+    yield percent("FG-NET faces found", [face is not None for face in faces], 99)
     errors = [abs(face.age - record.age) for face, record in zip(faces, records, strict=True) if face]
     yield Figure("FG-NET mean age error, years", float(np.mean(errors)), len(errors), most=5)
 
 
-def london(bench: Bench) -> Iterator[Figure]:
+def london(lab: Lab) -> Iterator[Figure]:
     for view, least in (("front", 99), ("3quarter", 99), ("profile", 90)):
         hits = []
-        for record in _each(datasets.london(bench.data, "test", f"*{view}"), view):
-            photo = load_photo(bench.data / record.file)
-            faces, reference = find_faces(photo), bench.judges.five_points(photo)
+        for record in _each(datasets.london(lab.data, "test", f"*{view}"), view):
+            photo = load_photo(lab.data / record.file)
+            faces, reference = find_faces(photo), lab.judges.five_points(photo)
             apart = np.inf
             if faces and reference is not None:
                 ours = regions.five_points(faces[0].landmarks)[:, :2]
                 apart = np.linalg.norm(ours - reference, axis=1).mean() / faces[0].frame.scale
             hits.append(apart < ALIGNED_WITHIN)
-        yield _percent(f"London {view} views found and aligned", hits, least)
+        yield percent(f"London {view} views found and aligned", hits, least)
 
 
-def helen(bench: Bench) -> Iterator[Figure]:
+def helen(lab: Lab) -> Iterator[Figure]:
     taught: dict[str, list[np.ndarray]] = {}
-    for label in read_labels(bench.data, bench.work, "helen_test"):
+    for label in read_labels(lab.data, lab.work, "helen_test"):
         if label.mesh is not None:
             taught.setdefault(label.record.file, []).append(label.mesh[:, :2])
     found, sideways, small, to_human, to_teacher = [], [], [], [], []
-    for record in _each(datasets.helen(bench.data, "test"), "HELEN"):
-        photo, marked = load_photo(bench.data / record.file), datasets.manual_points(bench.data, record)
+    for record in _each(datasets.helen(lab.data, "test"), "HELEN"):
+        photo, marked = load_photo(lab.data / record.file), datasets.manual_points(lab.data, record)
         face = face_at(find_faces(photo), marked)
         found.append(face is not None)
         turned = np.c_[marked[:, 1], photo.shape[1] - 1 - marked[:, 0]]
@@ -98,9 +89,9 @@ def helen(bench: Bench) -> Iterator[Figure]:
             )
             meshes = [m for m in taught.get(record.file, []) if face_at([face], m)]
             to_teacher += [np.linalg.norm(face.landmarks[:, :2] - m, axis=1).mean() / span for m in meshes[:1]]
-    yield _percent("HELEN marked faces found", found, 99)
-    yield _percent("HELEN marked faces found, photo on its side", sideways)
-    yield _percent("HELEN marked faces found, at 5% of the longer side", small)
+    yield percent("HELEN marked faces found", found, 99)
+    yield percent("HELEN marked faces found, photo on its side", sideways)
+    yield percent("HELEN marked faces found, at 5% of the longer side", small)
     yield Figure("HELEN mean error to the teacher, % of eye span", 100 * np.mean(to_teacher), len(to_teacher), most=1.6)
     yield Figure(
         "HELEN mean error to ten human points, % of eye span", 100 * np.mean(to_human), len(to_human), most=3.1
@@ -115,27 +106,25 @@ def _found_when_small(photo: np.ndarray, marked: np.ndarray) -> bool:
     return face_at(find_faces(canvas), marked * zoom) is not None
 
 
-def scenes(bench: Bench) -> Iterator[Figure]:
-    records = _each(datasets.faceless_scenes(bench.data, "test"), "scenes")
-    yield _percent(
-        "Faceless scenes with a false face", [bool(find_faces(bench.data / r.file)) for r in records], most=2
-    )
+def scenes(lab: Lab) -> Iterator[Figure]:
+    records = _each(datasets.faceless_scenes(lab.data, "test"), "scenes")
+    yield percent("Faceless scenes with a false face", [bool(find_faces(lab.data / r.file)) for r in records], most=2)
 
 
-def sex(bench: Bench) -> Iterator[Figure]:
-    adults = [r for r in datasets.fairface(bench.data, "test") if r.ages and r.ages[0] >= 20]
-    right = [(face := central_face(bench.data, r)) is not None and face.sex == r.sex for r in _each(adults, "FairFace")]
-    yield _percent("FairFace adults: sex right, a missed face counted wrong", right, 92)
+def sex(lab: Lab) -> Iterator[Figure]:
+    adults = [r for r in datasets.fairface(lab.data, "test") if r.ages and r.ages[0] >= 20]
+    right = [(face := central_face(lab.data, r)) is not None and face.sex == r.sex for r in _each(adults, "FairFace")]
+    yield percent("FairFace adults: sex right, a missed face counted wrong", right, 92)
     for group in sorted({record.group for record in adults}):
-        yield _percent(f"  {group}", [hit for hit, r in zip(right, adults, strict=True) if r.group == group])
+        yield percent(f"  {group}", [hit for hit, r in zip(right, adults, strict=True) if r.group == group])
 
 
-def masks(bench: Bench) -> Iterator[Figure]:
+def masks(lab: Lab) -> Iterator[Figure]:
     overlaps: dict[str, list[float]] = {"hair": [], "skin": []}
-    for record in _each(datasets.celebamask(bench.data)[:MASKED_PHOTOS], "CelebAMask"):
-        classes = np.asarray(Image.open(bench.data / "celebamask/masks" / f"{Path(record.file).stem}.png"))
+    for record in _each(datasets.celebamask(lab.data)[:MASKED_PHOTOS], "CelebAMask"):
+        classes = np.asarray(Image.open(lab.data / "celebamask/masks" / f"{Path(record.file).stem}.png"))
         ours = dict.fromkeys(overlaps, np.zeros(classes.shape, np.float32))
-        if face := central_face(bench.data, record):
+        if face := central_face(lab.data, record):
             coarse = CoarseMasks.of(face.photo, face.frame, default_bundle())
             found = coarse.refined(face.photo, Frame(0, 1), face.frame.scale)
             features = regions.region_mask(

@@ -8,7 +8,7 @@ from facecore.aging.groups import group_means, group_of
 from facecore.aging.patterns import MEAN_SMOOTHNESS, PatternModel, pattern_of
 from facecore.appearance.model import AppearanceModel
 from facecore.bundle import default_bundle
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure
 from facecore.face.face import SEXES
 from facecore.geometry.mesh import Mesh
@@ -17,8 +17,8 @@ from facecore.training.aging import Measured
 FOLDS = 5
 
 
-def fgnet_codes(bench: Bench) -> tuple[Measured, np.ndarray]:
-    faces = Measured.read(bench.work, ["fgnet"], default_bundle().model("mesh", Mesh))
+def fgnet_codes(lab: Lab) -> tuple[Measured, np.ndarray]:
+    faces = Measured.read(lab.work, ["fgnet"], default_bundle().model("mesh", Mesh))
     return faces, faces.codes(AppearanceModel.load(default_bundle()))
 
 
@@ -42,8 +42,8 @@ def hidden_slot_errors(codes: np.ndarray, ages: np.ndarray, people: np.ndarray) 
     return np.array(errors)
 
 
-def patterns(bench: Bench) -> Iterator[Figure]:
-    faces, codes = fgnet_codes(bench)
+def patterns(lab: Lab) -> Iterator[Figure]:
+    faces, codes = fgnet_codes(lab)
     for sex in SEXES:
         rows = faces.of_sex(sex)
         photos = codes[rows], faces.age[rows], faces.person[rows]

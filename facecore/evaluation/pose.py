@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from facecore.bundle import default_bundle
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure
 from facecore.evaluation.sheets import save_sheet
 from facecore.face.angles import mesh_yaw
@@ -38,19 +38,19 @@ LEAST_SIMILARITY = {22.5: 0.80, 45.0: 0.65, 67.5: None}
 SHEET_PEOPLE, SHEET_PX = 12, 320
 
 
-def _faces(bench: Bench, records: list[Record]) -> Iterator[tuple[Record, Face]]:
-    return ((record, require_faces(bench.data / record.file)[0]) for record in records)
+def _faces(lab: Lab, records: list[Record]) -> Iterator[tuple[Record, Face]]:
+    return ((record, require_faces(lab.data / record.file)[0]) for record in records)
 
 
 def _eye_span(points: np.ndarray) -> float:
     return float(np.linalg.norm(np.subtract(*points[regions.OUTER_EYE_CORNERS, :2])))
 
 
-def landmarks(bench: Bench) -> Iterator[Figure]:
+def landmarks(lab: Lab) -> Iterator[Figure]:
     """Predict the teacher's turned points from its frontal ones. Only a shift is taken out before comparing."""
     bundle = default_bundle()
     mesh = bundle.model("mesh", Mesh)
-    trained, unseen = (read_pairs(bench.data, bench.work, sets, mesh) for sets in (POSE_SETS, ["pointing04_test"]))
+    trained, unseen = (read_pairs(lab.data, lab.work, sets, mesh) for sets in (POSE_SETS, ["pointing04_test"]))
     for yaw in TESTED_YAWS:
         before, after = level_shapes(trained[yaw], mesh)
         errors = []
@@ -68,10 +68,10 @@ def landmarks(bench: Bench) -> Iterator[Figure]:
         yield Figure("  rigid rotation", rotated, len(errors))
 
 
-def fitter(bench: Bench, split: Split = "test") -> Iterator[Figure]:
+def fitter(lab: Lab, split: Split = "test") -> Iterator[Figure]:
     errors: dict[str, list[float]] = {"aam": [], "network": []}
-    for record, face in _faces(bench, datasets.london(bench.data, split, "neutral_front")):
-        marked = np.loadtxt((bench.data / record.file).with_suffix(".tem"), skiprows=1, max_rows=189)[MANUAL_POINTS]
+    for record, face in _faces(lab, datasets.london(lab.data, split, "neutral_front")):
+        marked = np.loadtxt((lab.data / record.file).with_suffix(".tem"), skiprows=1, max_rows=189)[MANUAL_POINTS]
         for name, found in errors.items():
             apart = np.linalg.norm(fitted(face, name).landmarks[MESH_POINTS, :2] - marked, axis=1)
             found.append(100 * apart.mean() / np.linalg.norm(marked[0] - marked[3]))
@@ -81,25 +81,25 @@ def fitter(bench: Bench, split: Split = "test") -> Iterator[Figure]:
         yield Figure("  mean error, % of eye span", float(np.mean(found)), len(found))
 
 
-def angles(bench: Bench, split: Split = "test") -> Iterator[Figure]:
+def angles(lab: Lab, split: Split = "test") -> Iterator[Figure]:
     """Compare the teacher's reading of our views with its reading of the same people's real photos."""
     mean_shape = default_bundle().model("mesh", Mesh).mean_shape
-    labels = read_labels(bench.data, bench.work, "pointing04_test" if split == "test" else "pointing04")
+    labels = read_labels(lab.data, lab.work, "pointing04_test" if split == "test" else "pointing04")
     real = [
         (x.record.yaw, Placement.of(x.mesh, mean_shape).yaw)
         for x in labels
         if x.mesh is not None and not x.record.pitch
     ]
-    level_photos = [record for record in datasets.pointing04(bench.data, split) if not record.pitch]
+    level_photos = [record for record in datasets.pointing04(lab.data, split) if not record.pitch]
     asked = []
     with tempfile.TemporaryDirectory() as folder:
         files: list[str] = []
-        for _, face in _faces(bench, [record for record in level_photos if not record.yaw]):
+        for _, face in _faces(lab, [record for record in level_photos if not record.yaw]):
             for yaw in (*TESTED_YAWS, *np.negative(TESTED_YAWS)):
                 files.append(f"{len(files)}.png")
                 asked.append(yaw)
                 save_photo(turn(face, yaw), Path(folder, files[-1]))
-        meshes = teacher_meshes(Path(folder), files, bench.judges.folder)
+        meshes = teacher_meshes(Path(folder), files, lab.judges.folder)
     ours = [(yaw, Placement.of(meshes[f], mean_shape).yaw) for yaw, f in zip(asked, files, strict=True) if f in meshes]
     for yaw in TESTED_YAWS:
         wanted, read = ([np.sign(true) * seen for true, seen in rows if true in (yaw, -yaw)] for rows in (real, ours))
@@ -107,23 +107,23 @@ def angles(bench: Bench, split: Split = "test") -> Iterator[Figure]:
         yield Figure(f"Teacher's median yaw of our {yaw}° views", float(np.median(read)), len(read), goal - 5, goal + 5)
         yield Figure("  of the real photos", goal, len(wanted))
     for yaw in (*TESTED_YAWS, 60):
-        found = [(r, find_faces(bench.data / r.file)) for r in level_photos if r.yaw in (yaw, -yaw)]
+        found = [(r, find_faces(lab.data / r.file)) for r in level_photos if r.yaw in (yaw, -yaw)]
         read = [faces[0].yaw * yaw / r.yaw for r, faces in found if faces and r.yaw]
         yield Figure(f"Median face.yaw of real {yaw}° photos", float(np.median(read)), len(read), yaw - 5, yaw + 5)
 
 
-def identity(bench: Bench) -> Iterator[Figure]:
+def identity(lab: Lab) -> Iterator[Figure]:
     similarities: dict[float, list[float]] = {yaw: [] for yaw in LEAST_SIMILARITY}
-    turned = {r.person: r for r in datasets.london(bench.data, "test", "neutral_right_3quarter")}
+    turned = {r.person: r for r in datasets.london(lab.data, "test", "neutral_right_3quarter")}
     real, frontalised, tiles = [], [], []
-    for record, face in _faces(bench, datasets.london(bench.data, "test", "neutral_front")):
-        own, (_, side) = bench.judges.judge(face.photo).identity, next(_faces(bench, [turned[record.person]]))
+    for record, face in _faces(lab, datasets.london(lab.data, "test", "neutral_front")):
+        own, (_, side) = lab.judges.judge(face.photo).identity, next(_faces(lab, [turned[record.person]]))
         for yaw, found in similarities.items():
-            found += [bench.judges.judge(turn(face, angle)).identity @ own for angle in (yaw, -yaw)]
-        real.append(bench.judges.judge(side.photo).identity @ own)
+            found += [lab.judges.judge(turn(face, angle)).identity @ own for angle in (yaw, -yaw)]
+        real.append(lab.judges.judge(side.photo).identity @ own)
         front = turn(side) if abs(side.yaw) <= MOST_INPUT_YAW["head"] else np.zeros_like(side.photo)  # refused: a miss
-        frontalised.append(bench.judges.judge(front).identity @ own)
-        if bench.sheets and len(real) <= SHEET_PEOPLE:
+        frontalised.append(lab.judges.judge(front).identity @ own)
+        if lab.sheets and len(real) <= SHEET_PEOPLE:
             photos = [Portrait.of(f, SHEET_PX, default_bundle()).rgb for f in (face, side)]
             tiles += [photos[0], *(turn(face, yaw, size=SHEET_PX) for yaw in (-30, 30, 45)), photos[1]]
             tiles.append(resized(front, photos[0].shape))
@@ -133,5 +133,5 @@ def identity(bench: Bench) -> Iterator[Figure]:
         )
     yield Figure("  of the real three-quarter photo", float(np.median(real)), len(real))
     yield Figure("  of that photo brought to frontal", float(np.median(frontalised)), len(frontalised))
-    if bench.sheets:
-        save_sheet(tiles, 6, bench.sheets / "pose.jpg")
+    if lab.sheets:
+        save_sheet(tiles, 6, lab.sheets / "pose.jpg")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab, percent
 from facecore.evaluation.recognition_curves import Curves, chart_points
 from facecore.evaluation.recognition_scores import Scores, enrolled, share_views
 from facecore.evaluation.results import Figure
@@ -42,29 +42,25 @@ LFW_PEOPLE, FAIRFACES_PER_GROUP = 200, 240
 SAVED_PEOPLE = 10
 
 
-def _using(bench: Bench, records: list[Record], method: str, views: bool | None = None, aged: bool = False) -> Gallery:
-    os.environ.setdefault("FACECORE_SFACE", str(bench.judges.folder / download.FILE))
-    return enrolled(bench.data, tuple(records)).using(method, views, aged)
-
-
-def _percent(name: str, hits: np.ndarray, least: float | None = None, most: float | None = None) -> Figure:
-    return Figure(f"{name}, %", 100 * float(np.mean(hits)), len(hits), least, most)
+def _using(lab: Lab, records: list[Record], method: str, views: bool | None = None, aged: bool = False) -> Gallery:
+    os.environ.setdefault("FACECORE_SFACE", str(lab.judges.folder / download.FILE))
+    return enrolled(lab.data, tuple(records)).using(method, views, aged)
 
 
 def _label(method: str, views: bool) -> str:
     return f"{method} {'with' if views else 'without'} views"
 
 
-def _london_people(bench: Bench) -> list[Record]:
-    return datasets.london(bench.data, "train", "neutral_front") + datasets.london(bench.data, "test", "neutral_front")
+def _london_people(lab: Lab) -> list[Record]:
+    return datasets.london(lab.data, "train", "neutral_front") + datasets.london(lab.data, "test", "neutral_front")
 
 
 @cache
-def _london(bench: Bench, method: str, views: bool) -> tuple[Scores, np.ndarray]:
+def _london(lab: Lab, method: str, views: bool) -> tuple[Scores, np.ndarray]:
     """Return the scores, and each probe's yaw."""
-    probes = {record: yaw for view, yaw in LONDON_YAWS.items() for record in datasets.london(bench.data, "test", view)}
-    gallery = _using(bench, _london_people(bench), method, views)
-    return Scores.of(bench.data, gallery, list(probes)), np.array(list(probes.values()))
+    probes = {record: yaw for view, yaw in LONDON_YAWS.items() for record in datasets.london(lab.data, "test", view)}
+    gallery = _using(lab, _london_people(lab), method, views)
+    return Scores.of(lab.data, gallery, list(probes)), np.array(list(probes.values()))
 
 
 def _figure_4(name: str, curves: Curves, yaws: np.ndarray, goals: dict) -> Iterator[Figure]:
@@ -73,33 +69,33 @@ def _figure_4(name: str, curves: Curves, yaws: np.ndarray, goals: dict) -> Itera
             for rank in RANKS:
                 title = f"{name}, {_label(method, views)}, ±{angle:g}°: rank {rank}" if rank == 1 else f"  rank {rank}"
                 goal = goals.get((method, views, angle)) if rank == 1 else None
-                yield _percent(title, ranks[np.abs(yaws) == angle] <= rank, goal)
+                yield percent(title, ranks[np.abs(yaws) == angle] <= rank, goal)
 
 
-def london(bench: Bench) -> Iterator[Figure]:
+def london(lab: Lab) -> Iterator[Figure]:
     """All 102 neutral frontals are enrolled, and the even numbers probe. At 0° the probe smiles."""
-    share_views(_using(bench, _london_people(bench), OFFLINE_METHOD))
-    curves = {(method, views): _london(bench, method, views)[0].ranks for method in METHODS for views in (False, True)}
-    yaws = _london(bench, "mrh", True)[1]
+    share_views(_using(lab, _london_people(lab), OFFLINE_METHOD))
+    curves = {(method, views): _london(lab, method, views)[0].ranks for method in METHODS for views in (False, True)}
+    yaws = _london(lab, "mrh", True)[1]
     yield from _figure_4("London", curves, yaws, RANK_1_GOALS)
-    yield from chart_points("London", curves, yaws, len(_london_people(bench)))
+    yield from chart_points("London", curves, yaws, len(_london_people(lab)))
     gains = (curves["mrh", True] == 1).astype(int) - (curves["mrh", False] == 1)
-    yield _percent("London, mrh, ±45°: rank 1 gained by views", gains[np.abs(yaws) == 45], 40)
+    yield percent("London, mrh, ±45°: rank 1 gained by views", gains[np.abs(yaws) == 45], 40)
 
 
-def pointing(bench: Bench) -> Iterator[Figure]:
+def pointing(lab: Lab) -> Iterator[Figure]:
     """All 15 frontals of one series are enrolled, and people 11 to 15 probe from the other; then the reverse."""
-    held_out = datasets.pointing04(bench.data, "test")
-    frontals = [r for r in datasets.pointing04(bench.data) + held_out if r.yaw == r.pitch == 0]
+    held_out = datasets.pointing04(lab.data, "test")
+    frontals = [r for r in datasets.pointing04(lab.data) + held_out if r.yaw == r.pitch == 0]
     level = [r for r in held_out if abs(r.yaw or 0) <= POINTING_MOST_YAW and abs(r.pitch or 0) <= POINTING_MOST_PITCH]
     rounds = [
         ([r for r in frontals if _series(r) == series], [r for r in level if _series(r) != series]) for series in "12"
     ]
     for people, _ in rounds:
-        share_views(_using(bench, people, OFFLINE_METHOD))
+        share_views(_using(lab, people, OFFLINE_METHOD))
     curves = {
         (method, views): np.concatenate(
-            [Scores.of(bench.data, _using(bench, people, method, views), probes).ranks for people, probes in rounds]
+            [Scores.of(lab.data, _using(lab, people, method, views), probes).ranks for people, probes in rounds]
         )
         for method in METHODS
         for views in (False, True)
@@ -113,52 +109,52 @@ def _series(record: Record) -> str:
     return Path(record.file).name[len("personPP")]
 
 
-def fgnet(bench: Bench) -> Iterator[Figure]:
+def fgnet(lab: Lab) -> Iterator[Figure]:
     """Each person's last photo as a child is enrolled, and all their adult photos probe."""
-    records = sorted(datasets.fgnet(bench.data), key=lambda record: record.age)
+    records = sorted(datasets.fgnet(lab.data), key=lambda record: record.age)
     children = {record.person: record for record in records if record.age <= CHILD_AGE}
     probes = [record for record in records if record.age >= ADULT_AGE and record.person in children]
     people = [children[person] for person in sorted({probe.person for probe in probes})]
     for method in METHODS:
         for aged in (False, True):
-            ranks = Scores.of(bench.data, _using(bench, people, method, False, aged), probes).ranks
+            ranks = Scores.of(lab.data, _using(lab, people, method, False, aged), probes).ranks
             title = f"FG-NET, {len(people)} children, {method} {'with' if aged else 'without'} aged versions: rank 1"
-            yield _percent(title, ranks == 1)
+            yield percent(title, ranks == 1)
 
 
-def strangers(bench: Bench) -> Iterator[Figure]:
+def strangers(lab: Lab) -> Iterator[Figure]:
     """Each recogniser has its default settings. A probe is a stranger to the galleries drawn without its person."""
-    lfw = datasets.lfw(bench.data, "test")
+    lfw = datasets.lfw(lab.data, "test")
     photos = Counter(record.person for record in lfw)
     people = shuffled([r for r in lfw if r.file.endswith("_0001.jpg") and photos[r.person] > 1])[:LFW_PEOPLE]
     names = {record.person for record in people}
     probes = [record for record in lfw if record.person in names and record not in people]
     for method in METHODS:
-        wild = Scores.of(bench.data, _using(bench, people, method), probes)
-        studio, yaws = _london(bench, method, method in HELPED_BY_VIEWS)
+        wild = Scores.of(lab.data, _using(lab, people, method), probes)
+        studio, yaws = _london(lab, method, method in HELPED_BY_VIEWS)
         for size in GALLERY_SIZES:
             owners = studio.owners_accepted(size)
-            yield _percent(f"{method}, {size} enrolled: LFW strangers accepted", wild.strangers_accepted(size), most=2)
-            yield _percent("  London strangers accepted", studio.strangers_accepted(size), most=2)
-            yield _percent(
+            yield percent(f"{method}, {size} enrolled: LFW strangers accepted", wild.strangers_accepted(size), most=2)
+            yield percent("  London strangers accepted", studio.strangers_accepted(size), most=2)
+            yield percent(
                 "  London strangers accepted, frontal only", studio.strangers_accepted(size)[yaws == 0], most=2
             )
-            yield _percent("  LFW people accepted", wild.owners_accepted(size), 90 if method == "sface" else None)
-            yield _percent("  London smiles accepted", owners[yaws == 0], 90 if method == OFFLINE_METHOD else None)
-            yield _percent("  London three-quarters accepted", owners[np.abs(yaws) == 45])
+            yield percent("  LFW people accepted", wild.owners_accepted(size), 90 if method == "sface" else None)
+            yield percent("  London smiles accepted", owners[yaws == 0], 90 if method == OFFLINE_METHOD else None)
+            yield percent("  London three-quarters accepted", owners[np.abs(yaws) == 45])
 
 
-def groups(bench: Bench) -> Iterator[Figure]:
+def groups(lab: Lab) -> Iterator[Figure]:
     """The hardest strangers: of the same FairFace group as everyone enrolled."""
-    for group, records in by_group(shuffled(datasets.fairface(bench.data, "test")), FAIRFACES_PER_GROUP).items():
+    for group, records in by_group(shuffled(datasets.fairface(lab.data, "test")), FAIRFACES_PER_GROUP).items():
         for method in ("sface", OFFLINE_METHOD):
-            scores = Scores.of(bench.data, _using(bench, records, method), records)
-            yield _percent(f"{method}, 100 enrolled: {group} strangers accepted", scores.strangers_accepted(100))
+            scores = Scores.of(lab.data, _using(lab, records, method), records)
+            yield percent(f"{method}, 100 enrolled: {group} strangers accepted", scores.strangers_accepted(100))
 
 
-def file_size(bench: Bench) -> Iterator[Figure]:
+def file_size(lab: Lab) -> Iterator[Figure]:
     for method in METHODS:
-        gallery = _using(bench, _london_people(bench)[:SAVED_PEOPLE], method)
+        gallery = _using(lab, _london_people(lab)[:SAVED_PEOPLE], method)
         gallery.prepare()
         with tempfile.TemporaryDirectory() as folder:
             gallery.save(path := Path(folder, "people.gallery"))

@@ -10,13 +10,13 @@ import numpy as np
 from scipy.stats import hypergeom
 
 from facecore.bundle import default_bundle
-from facecore.evaluation.finder import central_face
 from facecore.face.face import Face
 from facecore.recognition.entry import TURNED, enrolment_problem
 from facecore.recognition.gallery import SHORTLISTED_VIEWS, Gallery
 from facecore.recognition.methods import recogniser_of, thresholds_of
 from facecore.recognition.options import METHODS
 from facecore.training.datasets import Record
+from facecore.training.recognition import central_face
 
 
 @cache

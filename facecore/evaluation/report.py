@@ -6,10 +6,10 @@ from pathlib import Path
 from facecore.errors import FacecoreError
 from facecore.evaluation import aging, family, finder, patterns, pose, recognition, showcase, table2
 from facecore.evaluation.judges import Judges
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure, read, record
 
-PROTOCOLS: dict[str, list[Callable[[Bench], Iterator[Figure]]]] = {
+PROTOCOLS: dict[str, list[Callable[[Lab], Iterator[Figure]]]] = {
     "finder": [finder.fgnet, finder.london, finder.helen, finder.scenes, finder.sex],
     "masks": [finder.masks],
     "patterns": [patterns.patterns],
@@ -29,12 +29,12 @@ def evaluate(data: Path, models: Path, work: Path, only: list[str], sheets: Path
         raise FacecoreError(f"There is no protocol {', '.join(sorted(unknown))}. They are {', '.join(PROTOCOLS)}.")
     if results.exists():
         read(results)  # a file that cannot be added to is refused now, not after the first protocol
-    bench = Bench(data, work, Judges(models), sheets)
+    lab = Lab(data, work, Judges(models), sheets)
     for name in only or PROTOCOLS:
         print(f"== {name}", flush=True)
         figures = []
         for protocol in PROTOCOLS[name]:
-            for figure in protocol(bench):
+            for figure in protocol(lab):
                 figures.append(figure)
                 if figure.name:
                     print(figure, flush=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from facecore.bundle import ASSETS
 from facecore.captions import captioned
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure
 from facecore.evaluation.sheets import life_row, save_sheet
 from facecore.face.face import Face
@@ -35,12 +35,12 @@ def _row(face: Face, ages: list[int], title: str = "Input") -> list[np.ndarray]:
     ]
 
 
-def showcase(bench: Bench) -> Iterator[Figure]:
-    if bench.sheets:
+def showcase(lab: Lab) -> Iterator[Figure]:
+    if lab.sheets:
         save_sheet(
             [tile for name, ages in TYPICAL.items() for tile in _row(_example(name), ages)],
             5,
-            bench.sheets / "sheet.jpg",
+            lab.sheets / "sheet.jpg",
         )
         woman = _example("smiling-woman")
         shadow = np.interp(np.arange(woman.photo.shape[1]), woman.box[::2], (1, DIMMED))[:, None]
@@ -51,6 +51,6 @@ def showcase(bench: Bench) -> Iterator[Figure]:
             (find_faces(cv2.convertScaleAbs(woman.photo * shadow**2))[0], 80, "Hair lost in shadow"),
         ]
         save_sheet(
-            [tile for face, age, title in hard for tile in _row(face, [age], title)], 4, bench.sheets / "failures.jpg"
+            [tile for face, age, title in hard for tile in _row(face, [age], title)], 4, lab.sheets / "failures.jpg"
         )
     return iter(())

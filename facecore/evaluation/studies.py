@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 
 from facecore.aging.compare import METHOD_TITLES
-from facecore.aging.framing import TILE, aligned
+from facecore.aging.framing import TILE, aligned, as_taken
 from facecore.aging.study import age_study
 from facecore.aging.timeline import Progress
 from facecore.errors import FacecoreError
-from facecore.evaluation.album import Photo, Problems, as_taken, carrying_on, stored
+from facecore.evaluation.album import Photo, Problems, carrying_on, stored
 from facecore.face.face import Face
 from facecore.photo import Rgb
 

@@ -16,7 +16,7 @@ from facecore.aging.persistence import Persistence
 from facecore.aging.trend import age_basis
 from facecore.appearance.model import SHAPE_MODES, Subspace, frontal_shape
 from facecore.bundle import default_bundle
-from facecore.evaluation.protocol import Bench
+from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure
 from facecore.geometry.align import Frame
 from facecore.geometry.mesh import Mesh
@@ -48,14 +48,14 @@ class Photos:
     female: np.ndarray
 
     @classmethod
-    def read(cls, bench: Bench) -> "Photos":
-        mesh, records = default_bundle().model("mesh", Mesh), datasets.fgnet(bench.data)
-        labels = read_labels(bench.data, bench.work, "fgnet")
+    def read(cls, lab: Lab) -> "Photos":
+        mesh, records = default_bundle().model("mesh", Mesh), datasets.fgnet(lab.data)
+        labels = read_labels(lab.data, lab.work, "fgnet")
         manners = {label.record: frontal_shape(label.mesh, mesh)[1] for label in labels if label.mesh is not None}
         usual = np.mean(list(manners.values()), axis=0)
         return cls(
             [Path(record.file).stem.lower() for record in records],
-            np.array([_by_pupils(datasets.manual_points(bench.data, record)) for record in records]),
+            np.array([_by_pupils(datasets.manual_points(lab.data, record)) for record in records]),
             np.array([manners.get(record, usual) - usual for record in records]),
             *(
                 np.array(column)
@@ -115,9 +115,9 @@ def errors(guess: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     return plain | {"n.weighted": np.average(list(normalised.values()), weights=widths)} | normalised
 
 
-def table2(bench: Bench) -> Iterator[Figure]:
-    photos = Photos.read(bench)
-    pairs = list(csv.DictReader((bench.data / "fgnet/table2_pairs.csv").read_text().splitlines()))
+def table2(lab: Lab) -> Iterator[Figure]:
+    photos = Photos.read(lab)
+    pairs = list(csv.DictReader((lab.data / "fgnet/table2_pairs.csv").read_text().splitlines()))
     guesses: list[tuple[str, str, np.ndarray, dict[str, np.ndarray], list[np.ndarray]]] = []
     for person in sorted({pair["young"][:3] for pair in pairs}):
         paper, product = Predictor(photos, person, False), Predictor(photos, person, True)
@@ -162,9 +162,9 @@ def table2(bench: Bench) -> Iterator[Figure]:
     yield Figure("Average of the gaps: shipped, against the mean face", shipped, len(pairs), most=mean_face)
 
 
-def more_photos(bench: Bench) -> Iterator[Figure]:
+def more_photos(lab: Lab) -> Iterator[Figure]:
     """Predict each adult photo from the latest one, two and three photos that are ten or more years older."""
-    photos, scores = Photos.read(bench), []
+    photos, scores = Photos.read(lab), []
     for person in np.unique(photos.people):
         own = np.flatnonzero(photos.people == person)
         cases = [
