@@ -9,7 +9,7 @@ COLLECT_SECONDS = 2 * 60  # for which a client without cookies can download a re
 QUEUE_LENGTH = 64
 MOST_SESSIONS = 250  # Gradio keeps some state for each
 
-# For all visitors together. With the 500 MB that the app needs when idle, these come to less than 1.5 GB.
+# For all visitors together. With the 550 MB that the app needs once every tab has been used, they come to 1.45 GB.
 WORKING_BYTES = 800 * 10**6  # running jobs, and the decoded photos that they leave room for
 RESTING_BYTES = 400 * 10**6  # the share of that for photos that no job is using
 GALLERY_BYTES = 100 * 10**6

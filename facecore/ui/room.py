@@ -24,6 +24,7 @@ HELD_BYTES_PER_PIXEL = 3
 PASSING_BYTES_PER_PIXEL = 13  # the peak of decoding a photo, or of aging a face that fills it
 MOST_JOB_MEGAPIXELS = 160  # a person and both parents, at 48 megapixels each
 WAIT_SECONDS = 60
+LARGE_SHARE, TIDY_SECONDS = 0.75, 0.1  # from about 30 megapixels
 BUSY = "The server is busy with other large photos. Try again in a minute, or use a smaller photo."
 TOO_LARGE = f"Together these photos have more than {MOST_JOB_MEGAPIXELS} megapixels. Remove or shrink one."
 
@@ -68,15 +69,21 @@ class Room:
         except TimeoutError:
             raise gr.Error(BUSY, print_exception=False) from None
         self._running.append(need)
+        tidying = asyncio.create_task(self._tidy_while_large(need))
         try:
             in_use = {key for job in self._running for key in job.scenes}
             self._scenes.shrink(min(self._free_bytes, RESTING_BYTES), sparing=in_use)
-            if need.nbytes > self._capacity / 2:  # its large arrays are mapped afresh, not cut from the freed heap
-                await run_in_threadpool(heap.return_free_memory)
             yield
         finally:
+            tidying.cancel()
             self._running.remove(need)
             self._someone_left.set()
+
+    async def _tidy_while_large(self, need: Need) -> None:
+        """A large job's arrays are mapped afresh, on top of the small pieces that it and the dropped photos freed."""
+        while need.nbytes > self._capacity * LARGE_SHARE:
+            await run_in_threadpool(heap.return_free_memory)
+            await asyncio.sleep(TIDY_SECONDS)
 
     @property
     def _free_bytes(self) -> int:
