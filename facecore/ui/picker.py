@@ -114,7 +114,8 @@ class FacePicker:
                 elem_classes="one-line",
                 visible=estimates and not slot,
             )
-        self.arrival = gr.Textbox(visible="hidden")  # a time stamp, a space and the upload's path; or empty
+        # A time stamp, a space and the upload's path; or empty.
+        self.arrival = gr.Textbox(visible="hidden", container=False, elem_classes="unseen")
         self.inputs = [self.selection, self._age, self._sex]
         self.corrected = [self._age.input, self._sex.input]
         self.leaving = self.arrival.change

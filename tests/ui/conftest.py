@@ -1,5 +1,4 @@
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,16 +7,11 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from facecore.bench.browser import OFFLINE_FLAGS, chromium_path
 from facecore.ui.app import App, build_app, launch_app
 from facecore.ui.scenes import Scenes
 
-BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
-BROWSER_FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--use-fake-ui-for-media-stream",
-    "--use-fake-device-for-media-stream",
-]
+BROWSER_FLAGS = [*OFFLINE_FLAGS, "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
 PATIENCE_MS = 60_000
 
 
@@ -60,9 +54,7 @@ def browser(tmp_path_factory, astronaut):
     camera = tmp_path_factory.mktemp("camera") / "astronaut.mjpeg"
     Image.fromarray(astronaut[:384]).save(camera, "JPEG", quality=95)
     with sync_playwright() as playwright:
-        names = (os.environ.get("FACECORE_TEST_BROWSER", ""), *BROWSER_NAMES, playwright.chromium.executable_path)
-        executable = next(filter(None, map(shutil.which, names)), None)
-        if executable is None:
+        if (executable := chromium_path(playwright)) is None:
             stop = pytest.fail if os.environ.get("CI") else pytest.skip
             stop("No Chromium: put one on PATH, or run `playwright install chromium`.")
         expect.set_options(timeout=PATIENCE_MS)

@@ -110,6 +110,10 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     kept = {"mother": woman.replace(age=50), "influence": 1, "parents_mode": "training"}
     visitor.sees(child, 70, others=[face_in(photos["young-man"])], **kept)
     assert len(server.scenes) >= 5
+    page.locator("#other2-photo").get_by_role("button", name="Remove Image").click()
+    expect(page.locator("#other2-note")).not_to_contain_text("No face")
+    visitor.settle()
+    assert page.locator("#age-others").get_by_role("textbox").count() == 0
     page.close()
     Visitor(page.context.new_page()).until(lambda: len(server.scenes) == 0)
 

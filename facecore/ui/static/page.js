@@ -30,7 +30,5 @@
   addEventListener("wheel", letScroll, true);
   addEventListener("touchstart", letScroll, true);
 
-  window.facecore = {
-    download: (file) => Object.assign(document.createElement("a"), { href: file.url, download: file.orig_name }).click(),
-  };
+  window.facecore = {}; // the other scripts add what the page's events call
 })();
