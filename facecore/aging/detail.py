@@ -3,8 +3,9 @@
 Pictures here are log brightness in the mean shape, so the paper's ratios are differences.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -35,7 +36,12 @@ class DetailBank:
     def layer(self, donor: int) -> np.ndarray:
         return _as_log(self.stored_layer(donor))
 
-    def stored_layer(self, donor: int, flags: int = cv2.IMREAD_GRAYSCALE) -> np.ndarray:
+    @cached_property
+    def stored_layer(self) -> Callable[[int], np.ndarray]:
+        """From a donor to its bytes, decoded once."""
+        return cache(lambda donor: self._decoded(donor, cv2.IMREAD_GRAYSCALE))
+
+    def _decoded(self, donor: int, flags: int) -> np.ndarray:
         start = self.layers_ends[donor - 1] if donor else 0
         return np.asarray(cv2.imdecode(self.layers[start : self.layers_ends[donor]], flags))
 
@@ -45,7 +51,7 @@ class DetailBank:
     @cached_property
     def small_layers(self) -> np.ndarray:
         donors = range(len(self.usable))
-        return _as_log(np.array([self.stored_layer(donor, cv2.IMREAD_REDUCED_GRAYSCALE_4) for donor in donors]))
+        return _as_log(np.array([self._decoded(donor, cv2.IMREAD_REDUCED_GRAYSCALE_4) for donor in donors]))
 
     @cached_property
     def descriptors(self) -> np.ndarray:
@@ -108,18 +114,14 @@ def _seam_costs(layers: np.ndarray, chosen: np.ndarray, row: int, column: int) -
 
 def stitch(chosen: np.ndarray, bank: DetailBank) -> tuple[np.ndarray, np.ndarray]:
     """Return the patches laid side by side, and the same after Poisson blending (Fig. 9b and 9c)."""
-    pasted, across, down = np.zeros((3, ROWS * PATCH_PX, COLUMNS * PATCH_PX), np.float32)
-    for donor in np.unique(chosen[chosen >= 0]):
-        layer = cv2.copyMakeBorder(bank.stored_layer(donor), 0, 1, 0, 1, cv2.BORDER_REPLICATE)
-        for row, column in np.argwhere(chosen == donor) * PATCH_PX:
-            cell = np.s_[row : row + PATCH_PX, column : column + PATCH_PX]
-            patch = _as_log(layer[row : row + PATCH_PX + 1, column : column + PATCH_PX + 1])
-            pasted[cell], across[cell], down[cell] = (
-                patch[:-1, :-1],
-                np.diff(patch[:-1]),
-                np.diff(patch[:, :-1], axis=0),
-            )
-    return pasted, solve_poisson(across[:, :-1], down[:-1])
+    own = np.full((ROWS * PATCH_PX, COLUMNS * PATCH_PX), 128, np.uint8)
+    right, below = own[:, 1:].copy(), own[1:].copy()  # each pixel's neighbours in its own donor
+    for row, column in np.argwhere(chosen >= 0).tolist():
+        layer = bank.stored_layer(chosen[row, column])
+        cell = np.s_[row * PATCH_PX : (row + 1) * PATCH_PX, column * PATCH_PX : (column + 1) * PATCH_PX]
+        own[cell], right[cell], below[cell] = layer[cell], layer[:, 1:][cell], layer[1:][cell]
+    pasted = _as_log(own)
+    return pasted, solve_poisson(_as_log(right) - pasted[:, :-1], _as_log(below) - pasted[:-1])
 
 
 def solve_poisson(across: np.ndarray, down: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ A pattern is groups x dimensions: one person's code at every age. Its weights sa
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,11 +33,14 @@ class PatternModel:
 
     def project(self, pattern: np.ndarray, weights: np.ndarray, ridge: float = RIDGE) -> np.ndarray:
         """Return the whole pattern that best explains the known slots (Eq. 3 and 5, regularised, then Eq. 2)."""
-        flat = self.modes.reshape(len(self.modes), -1)
-        weighted = (self.modes * weights[:, None]).reshape(flat.shape)
-        normal = weighted @ flat.T + ridge * self.noise * np.eye(len(flat))
-        y = np.linalg.solve(normal, weighted @ (pattern - self.means).ravel())
-        return self.means + np.tensordot(y, self.modes, 1)
+        normal = self._overlaps @ weights + ridge * self.noise * np.eye(len(self.modes))
+        y = np.linalg.solve(normal, np.vecdot(self.modes, pattern - self.means) @ weights)
+        return self.means + np.einsum("m,mgd->gd", y, self.modes)
+
+    @cached_property
+    def _overlaps(self) -> np.ndarray:
+        """Modes x modes x groups. One large matrix product would leave a BLAS thread spinning on the second core."""
+        return np.vecdot(self.modes[:, None], self.modes)
 
     @classmethod
     def fit(cls, codes: np.ndarray, ages: np.ndarray, people: np.ndarray) -> tuple["PatternModel", list[float]]:

@@ -1,6 +1,6 @@
 """The full method's colours: guided prediction, refined, with detail and hair."""
 
-from concurrent.futures import Executor
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +36,18 @@ OWN_BROWS, BROW_SURROUND = 0.65, 0.025  # a growing child keeps this share of it
 PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
 
 
+def scalp_recolouring(face: Face, head: Head, options: Options) -> hair.Recolouring | None:
+    if options.method != "full" or not (amount := _greying(face, options)):
+        return None
+    return face.remember("hair", lambda: hair.greying(head) if amount > 0 else hair.dyeing(head), amount > 0)
+
+
+def _greying(face: Face, options: Options) -> float:
+    """Return the grey to add; or, if negative, the share to take out of the grey that the face's age has."""
+    gained = between(GREYNESS, face.age, options.age)
+    return options.grey_hair * (gained if gained > 0 else gained / max(float(np.interp(face.age, *GREYNESS)), 0.3))
+
+
 @dataclass(frozen=True)
 class Painter:
     face: Face
@@ -50,20 +62,14 @@ class Painter:
         skin.shade(canvas, head, head.draped(skin.settled(head, self._guided(self.options.age)), head.atlas))
         return canvas
 
-    def full(self, second_core: Executor) -> Canvas:
-        canvas, head, ages = Canvas.of(self.head), self.head, (self.face.age, self.options.age)
-        greying, shaving = between(GREYNESS, *ages), max(-between(WHISKERS, *ages), 0)
-        if greying < 0:  # as a share of the grey that such an age has
-            greying /= max(float(np.interp(self.face.age, *GREYNESS)), 0.3)
-        amount = greying * self.options.grey_hair
-        if not amount:
-            self._paint_skin(canvas, shaving)
-            return canvas
-        recolouring = hair.greying if amount > 0 else hair.dyeing
-        scalp = second_core.submit(self.face.remember, "hair", lambda: recolouring(head), amount > 0)
+    def full(self, scalp: Future[hair.Recolouring | None]) -> Canvas:
+        """`scalp` is `scalp_recolouring`, which another thread works out while the skin is painted."""
+        canvas, amount = Canvas.of(self.head), _greying(self.face, self.options)
+        shaving = max(-between(WHISKERS, self.face.age, self.options.age), 0)
         self._paint_skin(canvas, shaving)
-        scalp.result().apply(canvas, abs(amount))
-        hair.recolour_facial_hair(canvas, head, self._facial_hair(), amount * (1 - shaving))
+        if recolouring := scalp.result():
+            recolouring.apply(canvas, abs(amount))
+            hair.recolour_facial_hair(canvas, self.head, self._facial_hair(), amount * (1 - shaving))
         return canvas
 
     def _paint_skin(self, canvas: Canvas, shaving: float) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 from facecore.aging.head import Head
 from facecore.aging.render import Canvas
 from facecore.aging.zones import crease_zone, painted_zone, predicted_zone
-from facecore.geometry import regions
 from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, luminance, ramp, resized, times
 
 SHADE_TINT = (0.88, 1.03, 1.1)  # light that leaves skin through a crease is redder
@@ -31,7 +30,7 @@ def guided_ratio(head: Head, texture_change: np.ndarray) -> np.ndarray:
 def settled(head: Head, ratio: np.ndarray) -> np.ndarray:
     """Keep the skin's tone, and let a change that is known only on the mesh run out softly beyond it."""
     known = predicted_zone(head.atlas) * head.texture.visible
-    plain = known * crease_zone(head.atlas) * (1 + 3 * head.atlas.region(*regions.CHEEKS, regions.NOSE)) + 1e-6
+    plain = known * crease_zone(head.atlas) * (1 + 3 * head.atlas.cheeks_and_nose) + 1e-6
     ratio = ratio - np.array(cv2.sumElems(times(ratio, plain))[:3], np.float32) / plain.sum()
     natural = tinted(luminance(ratio))
     ratio = natural + COLOUR_SHARE * blur(ratio - natural, 1.0)

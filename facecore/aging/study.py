@@ -13,7 +13,7 @@ from facecore.aging.head import Head
 from facecore.aging.options import ADULT_AGE, DEFAULT_INFLUENCE, Family, Options
 from facecore.aging.predict import Life
 from facecore.aging.render import Canvas, Excerpt, render
-from facecore.aging.repaint import Painter
+from facecore.aging.repaint import Painter, scalp_recolouring
 from facecore.aging.sketch import Sketch
 from facecore.aging.stages import draw_stages
 from facecore.bundle import Bundle, default_bundle
@@ -107,14 +107,16 @@ def study_with(face: Face, options: Options, bundle: Bundle) -> AgeStudy:
     age, family, guided = options.age, options.family, options.method != "ages"
     head = face.remember("head", lambda: Head(face, bundle))
     who = face.age, face.sex, family.key, guided, bundle
-    life = face.remember("life", lambda: Life.predict(face, head, family, guided, bundle), who)
-    painter, is_portrait = Painter(face, head, life, options, bundle), age < min(ADULT_AGE, face.age)
+    is_portrait = age < min(ADULT_AGE, face.age)
     box = portrait_box(face) if is_portrait else Box.whole(face.photo.shape)
-    if age == face.age and options.sketch is None:
-        return AgeStudy(box, face.landmarks, False, life.parent_ratios, painter, None)
-    movement = shape.displacement(head, life.shape_by(age), face.age, age)
     with ThreadPoolExecutor(1) as second_core:
+        scalp = second_core.submit(scalp_recolouring, face, head, options)
+        life = face.remember("life", lambda: Life.predict(face, head, family, guided, bundle), who)
+        painter = Painter(face, head, life, options, bundle)
+        if age == face.age and options.sketch is None:
+            return AgeStudy(box, face.landmarks, False, life.parent_ratios, painter, None)
+        movement = shape.displacement(head, life.shape_by(age), face.age, age)
         flow = second_core.submit(shape.backward_flow, head, movement, face.age, age)
-        canvas = painter.full(second_core) if options.method == "full" else painter.predicted()
+        canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
     landmarks = face.landmarks + movement * head.view.scale - (box.left, box.top, 0)
     return AgeStudy(box, landmarks, is_portrait, life.parent_ratios, painter, (canvas, flow.result()))

@@ -33,7 +33,7 @@ class Texture:
 
     def skin_colour(self, atlas: Atlas) -> np.ndarray:
         """Return the cheeks' and nose's median RGB."""
-        return np.median(self.rgb[atlas.region(*regions.CHEEKS, regions.NOSE) > 0.5], axis=0)
+        return np.median(self.rgb[atlas.cheeks_and_nose > 0.5], axis=0)
 
 
 def sharpness(rgb: np.ndarray, atlas: Atlas) -> float:

@@ -44,6 +44,11 @@ class Atlas:
         """1 over the mesh, fading out at its outline."""
         return ramp(blur(self.region(regions.OVAL), 0.02 * self.face_px), 0.3, 0.9)
 
+    @cached_property
+    def cheeks_and_nose(self) -> np.ndarray:
+        """Where skin is bare on nearly every face."""
+        return self.region(*regions.CHEEKS, regions.NOSE)
+
     def region(self, *outlines: Sequence[int]) -> np.ndarray:
         return regions.region_mask(self.points, outlines, self.size_wh[::-1])
 

@@ -6,6 +6,10 @@ import numpy as np
 DIRECT_BLUR_PX = 4.0  # wider blurs are done on a smaller copy
 DARK_FLOOR = 12.0  # grey levels added before a logarithm, so that shadow noise does not grow
 
+# glibc hands freed memory back to the system, and then faults it in again page by page, until it has seen a block of
+# some size freed (man mallopt, M_MMAP_THRESHOLD). This is nearly the largest that counts, and is never touched.
+np.empty(31 * 2**20, np.uint8)
+
 
 def log_levels(levels: np.ndarray) -> np.ndarray:
     raised = np.add(levels, DARK_FLOOR, dtype=np.float32)
