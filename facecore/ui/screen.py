@@ -1,8 +1,9 @@
 """Pictures for the page: small enough to arrive at once, in files that belong to their visitor."""
 
 import base64
-import hashlib
+import hmac
 import io
+import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,9 +27,12 @@ _NAME_KEY = secrets.token_bytes(16)
 def screen_file(picture: Rgb) -> str:
     """Write a screen-sized JPEG. The same picture gets the same name, so that a browser fetches it once."""
     small = fit_screen(picture)
-    name = hashlib.blake2b(small.data, key=_NAME_KEY, digest_size=16).hexdigest()
+    name = hmac.new(_NAME_KEY, small.data, "sha256").hexdigest()[:32]
     path = Path(results_folder(), SCREEN_FOLDER, f"{name}.jpg")
-    save_photo(small, path)
+    try:
+        os.utime(path)  # already written: keep it as long as a new one
+    except FileNotFoundError:
+        save_photo(small, path)
     return str(path)
 
 
