@@ -14,10 +14,10 @@ from facecore.face.masks import Masks
 from facecore.face.own_head import own_head
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Placement, Window, rotation_matrix
-from facecore.geometry.filters import blur, local_mean, ramp, resized
+from facecore.geometry.filters import blur, grown, local_mean, ramp, resized
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import pixel_places
-from facecore.pose.paint import mixed, painted
+from facecore.pose.paint import FLOOR, mixed, painted
 
 # Lengths are face heights. The head turns about the top of the neck, so skull and shoulders hardly move.
 PIVOT = np.array([0.0, 0.05, 0.39])
@@ -26,6 +26,7 @@ NECK_LEVER = 0.7  # from the middle of the face to the axis of the neck
 YAW_GAIN = 0.93  # makes the teacher read a view as it reads Pointing'04's training photos of that angle
 LEVEL_PITCH = 5.0  # degrees that the mesh reads for a level head; from the side, a head without them looks bowed
 ONE_SIDED = (0.2, 0.5)  # sines of the photo's yaw between which its far side stops being trusted
+BUST_RADII = (0.55, 0.9)  # an oval that holds a usual head and neck
 COARSE_PX = 128  # masks and smooth fills are worked out at this size
 COARSE = Window(SIDE, COARSE_PX, DROP)
 
@@ -55,9 +56,8 @@ class Portrait:
         places = cv2.transform(pixel_places((COARSE_PX, COARSE_PX)), view.matrix)
         in_photo = cv2.inRange(places, (-1, -1), face.photo.shape[1::-1]).astype(np.float32) / 255
         masks = own_head(face, bundle).refined(resized(rgb, in_photo.shape), view, COARSE_PX / SIDE)
-        if not in_photo.all():  # past the photo's edge, its repeated last pixels melt into a blur
-            smooth = local_mean(resized(rgb, in_photo.shape).astype(np.float32), in_photo, 2.0)
-            rgb = mixed(rgb, painted(smooth, rgb.shape), ramp(blur(1 - in_photo, 1.5), 0.45, 0.95))
+        if not in_photo.all():
+            rgb = _continued(rgb, in_photo, masks)
         small = resized(rgb, in_photo.shape).astype(np.float32)
         return cls(rgb, small, window.frame, shape, placement, masks, in_photo)
 
@@ -114,6 +114,17 @@ class Portrait:
     def one_sided(self) -> float:
         """From 0, for a photo that shows both sides of the face, to 1."""
         return float(ramp(abs(self.sideways), *ONE_SIDED))
+
+
+def _continued(rgb: np.ndarray, in_photo: np.ndarray, masks: Masks) -> np.ndarray:
+    """Melt the photo's repeated last pixels into a blur. A head that the frame cuts must not bleed across it."""
+    x, y = cv2.split(cv2.transform(pixel_places(in_photo.shape), COARSE.frame.matrix))
+    head_and_neck = ramp(np.hypot(x / BUST_RADII[0], y / BUST_RADII[1]), 1.25, 0.7)
+    apart = ramp(grown(masks.hair + masks.face_skin + masks.body_skin, 2), 0.3, 0.05)
+    small = resized(rgb, in_photo.shape).astype(np.float32)
+    nearest, surroundings = (local_mean(small, in_photo * weight, 2.0) for weight in (1, apart + FLOOR))
+    smooth = painted(mixed(surroundings, nearest, head_and_neck), rgb.shape)
+    return mixed(rgb, smooth, ramp(blur(1 - in_photo, 1.5), 0.45, 0.95))
 
 
 def _lag(mesh_yaw: float) -> float:

@@ -41,6 +41,13 @@ def test_a_photos_own_angles_give_the_photo(face, yaw):
     assert difference(turn(found, found.yaw, found.pitch), bust_of(found).portrait.rgb) < 1
 
 
+def test_a_face_cut_by_the_frame_does_not_tint_the_grey_backdrop(face):
+    left, _, right, _ = face.box
+    [cut] = find_faces(face.photo[:, : int(right - 0.15 * (right - left))])
+    red, _, blue = turn(cut, 20, size=200)[80:140, 180:].mean((0, 1))
+    assert red - blue < 10
+
+
 def test_a_turned_photo_comes_back_to_the_front(face):
     back = view(find_faces(turn(face, 40))[0])
     found, original = find_faces(back.picture)[0], find_faces(turn(face))[0]
