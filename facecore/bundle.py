@@ -135,7 +135,9 @@ def _session(network: bytes) -> "InferenceSession":
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 2  # the networks are too small to gain from more
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # a spinning thread starves the others
+    # The second thread waits awake from one layer to the next, and no longer: spinning on would starve other work.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "50")
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
 
