@@ -84,6 +84,11 @@ class Bundle:
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True) + "\n")
         self._loaded.pop(name, None)
 
+    def digest(self) -> str:
+        """Name the bundle by its manifest, which holds the hash of every file."""
+        lines = (self.folder / MANIFEST).read_text(encoding="utf-8")  # as text: git may change line endings
+        return hashlib.sha256(lines.encode()).hexdigest()
+
     def checked_files(self) -> list[Path]:
         """Check every file now, and return them with the manifest."""
         for file in (files := self._manifest()):

@@ -13,7 +13,6 @@ A chart has one `unit`. Sections whose names start with "speed" are drawn on log
 must be positive, and a chart may take figures from several of them.
 """
 
-import hashlib
 import platform
 from datetime import date
 from pathlib import Path
@@ -22,7 +21,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.dataclasses import dataclass
 
-from facecore.bundle import ASSETS, MANIFEST, default_bundle
+from facecore.bundle import ASSETS, default_bundle
 from facecore.errors import FacecoreError
 from facecore.photo import written_whole
 
@@ -96,9 +95,7 @@ def record(path: Path, section: str, command: str, figures: list[Figure]) -> Non
 
 
 def bundle_id() -> str:
-    """Name the bundle in use by its manifest, which holds the hash of every file."""
-    lines = (default_bundle().folder / MANIFEST).read_text(encoding="utf-8")  # as text: git may change line endings
-    return hashlib.sha256(lines.encode()).hexdigest()[:8]
+    return default_bundle().digest()[:8]
 
 
 def hardware() -> str:

@@ -1,6 +1,7 @@
 """True yaw, and the smaller yaw that the mesh shows for it."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 # Pointing'04's labelled angles, and the median yaw of the meshes found on its training people, in degrees.
 TRUE_YAWS = (0.0, 15.0, 30.0, 45.0, 60.0, 75.0, 90.0)
@@ -12,4 +13,8 @@ def true_yaw(mesh_degrees: float) -> float:
 
 
 def mesh_yaw(true_degrees: float) -> float:
-    return float(np.copysign(np.interp(abs(true_degrees), TRUE_YAWS, MESH_YAWS), true_degrees))
+    return float(mesh_yaws(true_degrees))
+
+
+def mesh_yaws(true_degrees: ArrayLike) -> np.ndarray:
+    return np.copysign(np.interp(np.abs(true_degrees), TRUE_YAWS, MESH_YAWS), true_degrees)

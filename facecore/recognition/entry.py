@@ -21,7 +21,7 @@ from facecore.recognition.interface import CROP, Recogniser, Sample, Template
 
 CROP_QUALITY = 92
 LEAST_FACE_PX = 32  # smaller faces, like profiles, resemble each other more than their owners
-MOST_YAW, MOST_PITCH = 55.0, 40.0  # degrees, as the mesh reads them
+MOST_YAW, MOST_PITCH = 55.0, 40.0  # degrees
 LEAST_YEARS_ON = 5
 
 AS_ENROLLED = "as enrolled"

@@ -1,7 +1,6 @@
 """People enrolled by name, and the search for a face among them."""
 
 import copy
-import hashlib
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -10,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.bundle import MANIFEST, default_bundle
+from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
-from facecore.face.angles import true_yaw
+from facecore.face.angles import mesh_yaw, mesh_yaws
 from facecore.face.face import Face, check_face, checked_number
 from facecore.recognition import storage
 from facecore.recognition.entry import TURNED, Entry
@@ -73,7 +72,7 @@ class Gallery:
         self.settings = storage.Settings(method=method, views=views, aged=aged)
 
     def using(self, method: str | None = None, views: bool | None = None, aged: bool = False) -> "Gallery":
-        """Return the same people under other settings. Whoever is enrolled in either is in both."""
+        """Return the same people under other settings, with defaults for the rest. Both share every change."""
         other = copy.copy(self)
         other._configure(method, views, aged)
         return other
@@ -124,8 +123,7 @@ class Gallery:
         top = int(checked_number("number of matches", top, (1, MOST_PEOPLE)))
         check_face("the photo", face)
         probe = self._recogniser.template(Sample.of(face))
-        yaw = true_yaw(face.yaw)
-        far_views = sorted(TURNED, key=lambda version: abs(TURNED[version] - yaw))[SHORTLISTED_VIEWS:]
+        far_views = sorted(TURNED, key=lambda version: abs(TURNED[version] - face.yaw))[SHORTLISTED_VIEWS:]
         shortlist = [
             (name, entry, version)
             for name, entries in self.people.items()
@@ -137,7 +135,7 @@ class Gallery:
             return []
         scores = self._recogniser.scores(probe, [entry.templates[self.method][v] for _, entry, v in shortlist])
         thresholds = thresholds_of(self.method, default_bundle())
-        handicaps = thresholds.handicaps(face.yaw, np.array([entry.yaw for _, entry, _ in shortlist]))
+        handicaps = thresholds.handicaps(mesh_yaw(face.yaw), mesh_yaws([entry.yaw for _, entry, _ in shortlist]))
         scores -= handicaps.clip(min=0) if self.views else handicaps  # views have already made up for a turn
         threshold = thresholds.at(len(shortlist))
         matches: dict[str, Match] = {}
@@ -167,8 +165,8 @@ class Gallery:
         return gallery
 
     def _maker(self) -> storage.Maker:
-        digest = hashlib.sha256((default_bundle().folder / MANIFEST).read_bytes()).hexdigest()
-        return storage.Maker(self.method, f"{self.method} {TEMPLATE_VERSION} {digest}", self._recogniser.code_type)
+        made_by = f"{self.method} {TEMPLATE_VERSION} {default_bundle().digest()}"
+        return storage.Maker(self.method, made_by, self._recogniser.code_type)
 
     def _prepare(self, entry: Entry) -> list[str]:
         versions = entry.versions(self.views, self.aged)

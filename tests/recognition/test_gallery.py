@@ -43,6 +43,19 @@ def test_mrh_matches_a_turned_face_by_the_view_on_its_side(gallery, demo, letter
     assert np.sign(facecore.find_faces(best.picture())[0].yaw) == np.sign(probe.yaw)
 
 
+@pytest.mark.parametrize("yaw", [20, 28])
+def test_a_slight_turn_earns_no_allowance_for_crossed_poses(gallery, demo, yaw):
+    """The thresholds were fitted to the mesh's angles, in which a true 28° is still under 25°."""
+    probe = demo("stranger")[0]
+    front, turned = (gallery.identify(dataclasses.replace(probe, yaw=angle))[0].score for angle in (0, yaw))
+    assert turned <= front
+
+
+def test_a_probe_at_40_degrees_is_compared_with_the_views_on_either_side_of_it(gallery, demo):
+    probe = dataclasses.replace(facecore.find_faces(facecore.turn(demo("Blend_A")[0], 22.5))[0], yaw=40)
+    assert gallery.using("mrh").identify(probe)[0].view == "turned 22.5° right"
+
+
 def test_an_aged_version_matches_the_older_face(example_face):
     child, gallery = example_face("child").replace(age=7), Gallery(aged=True)
     gallery.enrol("Child", child)
