@@ -1,18 +1,15 @@
 """Choosing a face without a page to click on, as the API and the command line do."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import numpy as np
 
 from facecore import Face
 from facecore.aging.drawing import sketch_from_picture
-from facecore.aging.options import MOST_OTHERS
-from facecore.errors import FacecoreError
+from facecore.aging.options import MOST_OTHERS, other_slot
+from facecore.errors import FacecoreError, naming
 from facecore.face.finder import require_faces
 from facecore.photo import PhotoSource, Rgb, load_photo
-
-FATHER, MOTHER, REAL = "Father's photo", "Mother's photo", "Real photo"
 
 
 def everyone(photo: PhotoSource, number: int, *, age: float | None = None, sex: str | None = None) -> list[Face]:
@@ -27,19 +24,6 @@ def everyone(photo: PhotoSource, number: int, *, age: float | None = None, sex: 
 def numbered_face(photo: PhotoSource, number: int, *, age: float | None = None, sex: str | None = None) -> Face:
     """Return a photo's face by its number, 1 being the largest, with any corrections to its estimates."""
     return everyone(photo, number, age=age, sex=sex)[number - 1]
-
-
-def other_slot(index: int) -> str:
-    return f"Extra photo {index + 1}"
-
-
-@contextmanager
-def naming(slot: str) -> Iterator[None]:
-    """Say in any refusal which of several photos it is about."""
-    try:
-        yield
-    except FacecoreError as error:
-        raise FacecoreError(f"{slot}: {error}") from error
 
 
 def slot_face(slot: str, photo: PhotoSource | None, number: int = 1, age: float | None = None) -> Face | None:

@@ -13,20 +13,21 @@ from facecore.age_products import PRODUCTS, Order, check_together, product_tag
 from facecore.aging.options import (
     AGE_RANGE,
     DEFAULT_INFLUENCE,
+    FATHER,
     GREY_HAIR_RANGE,
     INFLUENCE_RANGE,
     METHODS,
+    MOTHER,
     PARENTS_MODES,
+    REAL,
     VARIATION_RANGE,
     WRINKLE_RANGE,
+    YEARS_RANGE,
 )
 from facecore.batch import Outcome, edit_files
 from facecore.bench.options import PARTS, REPEATS, REPEATS_RANGE
 from facecore.bundle import default_bundle
 from facecore.choice import (
-    FATHER,
-    MOTHER,
-    REAL,
     drawing_of,
     everyone,
     numbered_face,
@@ -35,6 +36,7 @@ from facecore.choice import (
     slot_face,
 )
 from facecore.errors import FacecoreError
+from facecore.gallery_cli import Photos
 from facecore.photo import Rgb
 from facecore.pose import options as pose
 
@@ -64,7 +66,6 @@ def _ranged(bounds: tuple[float, float], text: str, *names: str) -> typer.models
     return typer.Option(*names, min=bounds[0], max=bounds[1], help=text)
 
 
-Photos = Annotated[list[str], typer.Argument(metavar="PHOTO...", help="Files, folders or patterns such as '**/*.jpg'.")]
 Out = Annotated[str, typer.Option("-o", "--out", metavar="OUT", help="A file for one photo, or a folder.")]
 FaceNumber = Annotated[int, typer.Option(min=1, help="Which face of a group; 1 is the largest.")]
 ParentPhoto = Annotated[Path | None, typer.Option(help="A photo of this parent; a family photo will do.")]
@@ -117,7 +118,7 @@ def age(
     photos: Photos,
     out: Out,
     to: Annotated[float | None, _ranged(AGE_RANGE, "The target age, in years.")] = None,
-    years: Annotated[float | None, _ranged((-AGE_RANGE[1], AGE_RANGE[1]), "Age every face by this, not --to.")] = None,
+    years: Annotated[float | None, _ranged(YEARS_RANGE, "Age every face by this, not --to.")] = None,
     make: Annotated[
         AgeProduct, typer.Option(help="One age; decades; a life as WebP or GIF; the methods; the steps.")
     ] = "picture",
@@ -141,7 +142,7 @@ def age(
     influence: Annotated[float, _ranged(INFLUENCE_RANGE, "How much the parents count.")] = DEFAULT_INFLUENCE,
     parents_mode: Annotated[ParentsMode, typer.Option(help="Pull the guide, or extend the patterns.")] = "guide",
     other: Annotated[list[Path] | None, typer.Option(help="The same person at another age; may be repeated.")] = None,
-    other_age: Annotated[list[float] | None, typer.Option(help="The age in each --other, in order.")] = None,
+    other_age: Annotated[list[float] | None, _ranged(AGE_RANGE, "The age in each --other, in order.")] = None,
     sketch: Annotated[Path | None, typer.Option(help="Strokes over the photo: blue smooths, others wrinkle.")] = None,
     overwrite: Overwrite = False,
 ) -> None:

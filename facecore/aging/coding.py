@@ -10,7 +10,7 @@ from facecore.aging.trend import Trend, look_of
 from facecore.aging.zones import beard_zone, predicted_zone
 from facecore.appearance.model import APPEARANCE_FACE_PX, AppearanceModel, frontal_shape, texture_vector
 from facecore.bundle import Bundle
-from facecore.errors import FacecoreError
+from facecore.errors import naming
 from facecore.face.face import Face
 from facecore.face.finder import describe
 from facecore.face.own_head import own_head
@@ -66,8 +66,6 @@ class Coded:
 def _frontal(face: Face, slot: str, bundle: Bundle) -> Face:
     from facecore.pose.views import view  # seldom needed, and slow to import
 
-    try:
+    with naming(slot):
         front = view(face, size=FRONTAL_PX)
-    except FacecoreError as error:
-        raise FacecoreError(f"{slot}: {error}") from error
     return describe(front.picture, front.landmarks, bundle)

@@ -5,14 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from facecore.aging.options import ADULT_AGE
+from facecore.aging.options import ADULT_AGE, YEARS_RANGE
 from facecore.aging.study import age_study
 from facecore.aging.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face, checked_number
 from facecore.photo import Rgb
-
-YEARS_RANGE = (-AGE_RANGE[1], AGE_RANGE[1])
 
 
 def age_after(age: float, years: float) -> float:

@@ -8,6 +8,7 @@ from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
 
 SLIDER_AGE_RANGE = (2, 90)
+YEARS_RANGE = (-AGE_RANGE[1], AGE_RANGE[1])
 GREY_HAIR_RANGE = (0.0, 2.0)
 WRINKLE_RANGE = (0.0, 2.0)
 VARIATION_RANGE = (0, 99)
@@ -16,6 +17,11 @@ METHODS = ("full", "guided", "ages")
 PARENTS_MODES = ("guide", "training")
 MOST_OTHERS = 8
 ADULT_AGE = 18
+FATHER, MOTHER, REAL = "Father's photo", "Mother's photo", "Real photo"  # as messages name them
+
+
+def other_slot(index: int) -> str:
+    return f"Extra photo {index + 1}"
 
 
 def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

@@ -9,7 +9,7 @@ from facecore.aging.coding import Coded
 from facecore.aging.groups import at_age, group_of
 from facecore.aging.guide import ages_prediction, guided_prediction, known_groups
 from facecore.aging.head import Head
-from facecore.aging.options import Family
+from facecore.aging.options import FATHER, MOTHER, Family, other_slot
 from facecore.aging.patterns import PatternModel
 from facecore.aging.persistence import Persistence
 from facecore.aging.trend import Trend
@@ -19,7 +19,7 @@ from facecore.face.face import Face
 from facecore.geometry.atlas import atlas_of
 from facecore.geometry.regions import POINT_COUNT
 
-PARENTS = {"father": ("male", "The father's photo"), "mother": ("female", "The mother's photo")}
+PARENTS = {"father": ("male", FATHER), "mother": ("female", MOTHER)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +41,8 @@ class Life:
         model = replace(bundle.model(f"patterns.{face.sex}", PatternModel), means=means)
         traits, departure = coded.traits(face.age, face.sex, bundle), coded.code - at_age(means, face.age)
         codes = [coded.code]
-        for number, other in enumerate(family.others, 1):  # as it would be in this photo's light
-            theirs = Coded.of_relative(other, f"Extra photo {number}", bundle).traits(other.age, face.sex, bundle)
+        for index, other in enumerate(family.others):  # as it would be in this photo's light
+            theirs = Coded.of_relative(other, other_slot(index), bundle).traits(other.age, face.sex, bundle)
             codes.append(at_age(means, other.age) + departure + theirs - traits)
         known = known_groups(np.array(codes), np.array([face.age, *(other.age for other in family.others)]), means)
         ratios: dict[str, float] = {}

@@ -9,11 +9,8 @@ from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
 from facecore.geometry.box import Box
-from facecore.geometry.filters import grown, resized, times
+from facecore.geometry.filters import grown
 from facecore.geometry.mesh import Mesh
-from facecore.geometry.warp import Raster
-
-MOST_RASTER_PX = 1024
 
 
 def sketch_atlas() -> Atlas:
@@ -40,16 +37,6 @@ class Sketch:
         step = np.ptp(landmarks[:, :2], axis=0).max() / atlas.face_px
         wrinkles = grown(np.maximum(near, 0), max(step, 1))  # or a hairline on a large photo would fade away
         return cls(atlas.unwrap(np.where(wrinkles > 0, wrinkles, near), points))
-
-    def over(self, landmarks: np.ndarray, shape_hw: tuple[int, ...]) -> np.ndarray:
-        """Return the strokes over a picture in which the face has these landmarks."""
-        atlas, zoom = sketch_atlas(), min(1.0, MOST_RASTER_PX / max(shape_hw[:2]))
-        raster = Raster.of(
-            atlas.with_rim(landmarks) * zoom,
-            atlas.triangles,
-            (max(1, round(shape_hw[1] * zoom)), max(1, round(shape_hw[0] * zoom))),
-        )
-        return resized(times(raster.warp(self.strokes, atlas.points), raster.covered), shape_hw)
 
     @property
     def key(self) -> int:

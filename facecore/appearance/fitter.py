@@ -27,12 +27,6 @@ SIMILARITY_COUNT = 4
 
 
 @dataclass(frozen=True)
-class Fit:
-    landmarks: np.ndarray  # 468 x 3, photo pixels
-    residuals: list[float]  # root mean square of log brightness, per iteration
-
-
-@dataclass(frozen=True)
 class Level:
     """The texture model at one blur. Rows are the mean, then its modes; columns are the pixels in use."""
 
@@ -50,11 +44,10 @@ class Fitter:
     shape_modes: np.ndarray  # modes x points x 3, each one deviation long
     levels: tuple[Level, ...]
 
-    def fit(self, photo: np.ndarray, start: Frame) -> Fit:
-        """Start from the mean face in a detector's box, given as the frame from face heights to photo pixels."""
+    def fit(self, photo: np.ndarray, start: Frame) -> np.ndarray:
+        """Return the landmarks, starting from the mean face in a detector's box: face heights to photo pixels."""
         picture = log_levels(luminance(SEARCH_WINDOW.crop(photo, start, cv2.BORDER_REPLICATE)))
         frame, shape = Frame(0, 1), np.zeros(len(self.shape_modes))
-        residuals = []
         for level, (_, _, iterations) in zip(self.levels, SCHEDULE, strict=True):
             texture = None
             for _ in range(iterations):
@@ -67,7 +60,6 @@ class Fitter:
                     texture = np.zeros(len(level.textures) - 1, np.float32)
                     texture[0] = np.mean(seen - level.textures[0])
                 error = seen - np.r_[1, texture] @ level.textures
-                residuals.append(float(np.sqrt(np.mean(error**2))))
                 warp_step, texture_step = _step(level, error, shape, texture)
                 # The increment belongs to the template, so its inverse is composed with the warp, to first order.
                 shift_x, shift_y, zoom, roll = warp_step[:SIMILARITY_COUNT]
@@ -75,7 +67,7 @@ class Fitter:
                 shape, texture = shape - warp_step[SIMILARITY_COUNT:], texture + texture_step
                 if np.abs(warp_step @ level.motion[:, 1]).mean() + abs(shift_x) < SETTLED:
                     break
-        return Fit((start @ frame).outward(self._points(shape)), residuals)
+        return (start @ frame).outward(self._points(shape))
 
     def _points(self, shape: np.ndarray) -> np.ndarray:
         return self.mean_shape + np.tensordot(shape, self.shape_modes, 1)

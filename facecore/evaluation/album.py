@@ -46,8 +46,8 @@ class Photo(NamedTuple):
     def face(self) -> Face:
         if not self.exists:
             raise FacecoreError(GONE)
-        faces = require_faces(self.file)
-        return min(faces, key=lambda face: math.dist(_centre(face), self.centre_xy)).replace(age=self.age, sex=self.sex)
+        nearest = min(require_faces(self.file), key=lambda face: math.dist(face.box_centre, self.centre_xy))
+        return nearest.replace(age=self.age, sex=self.sex)
 
     def delete(self) -> None:
         for path in (Path(self.file), self.thumbnail):
@@ -60,7 +60,7 @@ def take_in(name: str, source: PhotoSource, folder: Path) -> Photo:
     box, zoom = Box.around(face.frame.outward(KEPT), 0, face.photo.shape), min(1, MOST_FACE_PX / face.frame.scale)
     head = face.photo[box.slices]
     file = stored(resized(head, tuple(math.ceil(side * zoom) for side in head.shape[:2])), folder)
-    x, y = (_centre(face) - (box.left, box.top)) * zoom
+    x, y = np.subtract(face.box_centre, (box.left, box.top)) * zoom
     return Photo(name, str(file), stored(as_taken(face, THUMBNAIL), folder), (x, y), round(face.age), face.sex)
 
 
@@ -78,7 +78,3 @@ def carrying_on(name: str, problems: Problems) -> Iterator[None]:
     except FacecoreError as error:
         if (problem := (name, str(error))) not in problems:
             problems.append(problem)
-
-
-def _centre(face: Face) -> np.ndarray:
-    return np.reshape(face.box, (2, 2)).mean(0)

@@ -24,7 +24,7 @@ from facecore.pose.regression import predicted_shape
 from facecore.pose.shell import face_triangles, normals
 from facecore.pose.views import MOST_INPUT_YAW, turn
 from facecore.training import datasets
-from facecore.training.datasets import Record, Split
+from facecore.training.datasets import Record
 from facecore.training.labels import read_labels, teacher_meshes
 from facecore.training.pose import POSE_SETS, level, level_shapes, read_pairs
 
@@ -68,9 +68,9 @@ def landmarks(lab: Lab) -> Iterator[Figure]:
         yield Figure("  rigid rotation", rotated, len(errors))
 
 
-def fitter(lab: Lab, split: Split = "test") -> Iterator[Figure]:
+def fitter(lab: Lab) -> Iterator[Figure]:
     errors: dict[str, list[float]] = {"aam": [], "network": []}
-    for record, face in _faces(lab, datasets.london(lab.data, split, "neutral_front")):
+    for record, face in _faces(lab, datasets.london(lab.data, "test", "neutral_front")):
         marked = np.loadtxt((lab.data / record.file).with_suffix(".tem"), skiprows=1, max_rows=189)[MANUAL_POINTS]
         for name, found in errors.items():
             apart = np.linalg.norm(fitted(face, name).landmarks[MESH_POINTS, :2] - marked, axis=1)
@@ -81,16 +81,16 @@ def fitter(lab: Lab, split: Split = "test") -> Iterator[Figure]:
         yield Figure("  mean error, % of eye span", float(np.mean(found)), len(found))
 
 
-def angles(lab: Lab, split: Split = "test") -> Iterator[Figure]:
+def angles(lab: Lab) -> Iterator[Figure]:
     """Compare the teacher's reading of our views with its reading of the same people's real photos."""
     mean_shape = default_bundle().model("mesh", Mesh).mean_shape
-    labels = read_labels(lab.data, lab.work, "pointing04_test" if split == "test" else "pointing04")
+    labels = read_labels(lab.data, lab.work, "pointing04_test")
     real = [
         (x.record.yaw, Placement.of(x.mesh, mean_shape).yaw)
         for x in labels
         if x.mesh is not None and not x.record.pitch
     ]
-    level_photos = [record for record in datasets.pointing04(lab.data, split) if not record.pitch]
+    level_photos = [record for record in datasets.pointing04(lab.data, "test") if not record.pitch]
     asked = []
     with tempfile.TemporaryDirectory() as folder:
         files: list[str] = []

@@ -19,7 +19,7 @@ from facecore.evaluation.album import Photo, Problems, carrying_on, stored
 from facecore.face.face import Face
 from facecore.photo import Rgb
 
-REASONABLE, BEST, SIMILAR = KINDS = ("reasonable", "best", "similar")
+REASONABLE, BEST, SIMILAR = "reasonable", "best", "similar"
 GRADES = range(1, 10)
 COLUMNS = ("study", "trial", "photo", "age", "target_age", "grey", "position", "method", "grade", "chosen")
 NO_LATER = "Add a real later photo of someone, set its age, and name it on the card of their earlier photo."

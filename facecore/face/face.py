@@ -39,6 +39,11 @@ class Face:
     neighbours: tuple[Frame, ...] = field(default=(), repr=False)  # the other faces, whose hair is not this one's
     _memory: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, repr=False)
 
+    @property
+    def box_centre(self) -> tuple[float, float]:
+        left, top, right, bottom = self.box
+        return (left + right) / 2, (top + bottom) / 2
+
     def replace(self, *, age: float | None = None, sex: str | None = None) -> "Face":
         """Return the same face with its age or sex corrected."""
         if sex is not None and sex not in SEXES:

@@ -29,6 +29,6 @@ def _refit(face: Face) -> Face:
     proposals = [p for side in SCAN_PX for p in propose(face.photo, side, LEAST_PROPOSAL, bundle)]
     best = max((p for p in proposals if same_face(p.frame, face.frame)), key=lambda p: p.score, default=None)
     # A face in a crowd, or one that was clicked on, was found by a closer look than these scans.
-    fit = fitter_of(bundle).fit(face.photo, best.frame if best else face.frame)
+    landmarks = fitter_of(bundle).fit(face.photo, best.frame if best else face.frame)
     # The model turns only a little, and only linearly, so the network's angles are the better ones.
-    return replace(describe(face.photo, fit.landmarks, bundle, face.neighbours), yaw=face.yaw, pitch=face.pitch)
+    return replace(describe(face.photo, landmarks, bundle, face.neighbours), yaw=face.yaw, pitch=face.pitch)

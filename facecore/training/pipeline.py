@@ -12,7 +12,7 @@ from facecore.recognition import download
 from facecore.training import aging, bank, demo_gallery, examples, labels, pose, recognition, samples, textures
 from facecore.training.datasets import SOURCES
 
-NETWORK_MINUTES = 60.0  # each; enough on two cores for a usable network. docs/training.md has the shipped ones'.
+NETWORK_MINUTES = 60.0  # each; docs/training.md has the packaged ones'
 FINDER_SETS = [*samples.FACE_SETS, "scenes"]
 NETWORK_SETS = {
     "detector": FINDER_SETS,

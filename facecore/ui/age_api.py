@@ -3,8 +3,8 @@
 import gradio as gr
 
 from facecore import reage
-from facecore.aging.options import DEFAULT_INFLUENCE, METHODS, PARENTS_MODES
-from facecore.choice import FATHER, MOTHER, drawing_of, numbered_face, other_faces, sketch_over, slot_face
+from facecore.aging.options import DEFAULT_INFLUENCE, FATHER, METHODS, MOTHER, PARENTS_MODES
+from facecore.choice import drawing_of, numbered_face, other_faces, sketch_over, slot_face
 from facecore.errors import FacecoreError
 from facecore.ui.limits import ENGINE_QUEUE
 from facecore.ui.picker import refusals_shown

@@ -3,12 +3,13 @@
 import gradio as gr
 
 from facecore import AgeStudy, compare
-from facecore.choice import REAL
+from facecore.aging.options import REAL
 from facecore.errors import FacecoreError
 from facecore.ui.age_figures import figures
 from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values
 from facecore.ui.age_slot import Slot
-from facecore.ui.picker import Updates, note
+from facecore.ui.markup import note, problem
+from facecore.ui.picker import Updates
 from facecore.ui.scenes import Scenes
 
 NO_PHOTO = note("Add a photo first.")
@@ -21,7 +22,7 @@ NO_STAGES = "The target is the face's own age, so nothing was done."
 class ComparePanel(Panel):
     def __init__(self, scenes: Scenes) -> None:
         super().__init__()
-        fold = gr.Accordion("Compare the methods", open=False, elem_id="age-compare", elem_classes="options")
+        fold = gr.Accordion("Compare the methods", open=False, elem_classes="options")
         with fold, gr.Row():
             with gr.Column(scale=5, min_width=280):
                 self._figures = gr.HTML(NO_PHOTO, elem_id="age-methods", elem_classes="note-slot")
@@ -44,7 +45,7 @@ class ComparePanel(Panel):
                 options = {name: value for name, value in job.options.items() if name != "method"}
                 made = compare(job.face, job.target, real=self._real.chosen(values), **options)
             except FacecoreError as error:
-                return note(str(error), problem=True)
+                return problem(str(error))
             pictures = figures(zip(made.captions(), made.pictures.values(), strict=True))
             return pictures + note(f"At age {job.target:g}. {ERRORS if made.errors else NO_REAL}")
 

@@ -7,7 +7,8 @@ import gradio as gr
 from facecore import reage_group
 from facecore.aging.group import age_after
 from facecore.ui.age_panel import Job, SlowPanel, Values
-from facecore.ui.picker import Updates, note, slider_value
+from facecore.ui.markup import note
+from facecore.ui.picker import Updates, slider_value
 from facecore.ui.scenes import Scenes
 from facecore.ui.screen import download_file, screen_file
 
@@ -18,7 +19,7 @@ ADVICE = "Every face moves by the same number of years. Nobody is made younger t
 class GroupPanel(SlowPanel):
     def __init__(self, scenes: Scenes) -> None:
         self._scenes = scenes
-        with gr.Accordion("Everyone in the photo", open=False, elem_id="age-group", elem_classes="options"), gr.Row():
+        with gr.Accordion("Everyone in the photo", open=False, elem_classes="options"), gr.Row():
             with gr.Column(scale=2, min_width=280):
                 self._years = gr.Slider(*SLIDER_YEARS, FIRST_YEARS, step=1, label="Years", buttons=[])
                 with gr.Row(elem_classes="actions"):

@@ -5,10 +5,10 @@ from typing import Any
 import gradio as gr
 
 from facecore import Face
-from facecore.choice import other_slot
+from facecore.aging.options import other_slot
 from facecore.ui.age_panel import QUIET_EVENT, Desk, Panel, Values
 from facecore.ui.age_slot import Slot
-from facecore.ui.picker import note
+from facecore.ui.markup import note
 from facecore.ui.scenes import Scenes, Selection
 
 ROWS, PER_ROW = 2, 2  # with the tab's other slots, as many phone photos as fit in the server's memory

@@ -11,12 +11,11 @@ import gradio as gr
 from facecore import AgeStudy, Face
 from facecore.errors import FacecoreError
 from facecore.ui.limits import PAGE_EVENT
-from facecore.ui.picker import Updates, refusals_shown
+from facecore.ui.picker import PROGRESS, Updates, refusals_shown
 from facecore.ui.scenes import EXPIRED, Selection
 
 Values: TypeAlias = dict[Any, Any]  # by component, as the browser sent them
 QUIET_EVENT: dict[str, Any] = {**PAGE_EVENT, "preprocess": False, "show_progress": "hidden"}
-PROGRESS = gr.Progress()
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,12 @@ from typing import Any
 import gradio as gr
 
 from facecore import AgeStudy, Face
-from facecore.aging.options import DEFAULT_INFLUENCE, INFLUENCE_RANGE, PARENTS_MODES
-from facecore.choice import FATHER, MOTHER
+from facecore.aging.options import DEFAULT_INFLUENCE, FATHER, INFLUENCE_RANGE, MOTHER, PARENTS_MODES
 from facecore.errors import FacecoreError
 from facecore.ui.age_panel import QUIET_EVENT, Desk, Job, Panel, Values
 from facecore.ui.age_slot import Slot
-from facecore.ui.picker import Updates, note, refusals_shown, sent_arrival, slider_value
+from facecore.ui.markup import note
+from facecore.ui.picker import Updates, refusals_shown, sent_arrival, slider_value
 from facecore.ui.scenes import Scenes, Selection
 
 MODE_LABELS = {"guide": "Pull the guide", "training": "Extend the training patterns"}
@@ -22,7 +22,7 @@ class ParentsPanel(Panel):
     def __init__(self, scenes: Scenes, own: gr.State) -> None:
         super().__init__()
         self._scenes, self._own, self._slots = scenes, own, {}
-        with gr.Accordion("Parents", open=False, elem_id="age-parents", elem_classes=["options", "guide"]):
+        with gr.Accordion("Parents", open=False, elem_classes=["options", "guide"]):
             gr.HTML(note("Add a father, a mother or both, and the face ages towards them."), elem_classes="note-slot")
             with gr.Row(elem_classes="slots"):
                 for parent, title in (("father", FATHER), ("mother", MOTHER)):

@@ -15,7 +15,8 @@ from facecore.aging.drawing import BRUSH_PX, PAD, Line, pad_landmarks, sketch_fr
 from facecore.aging.framing import aligned
 from facecore.errors import FacecoreError
 from facecore.ui.age_panel import Job, Panel, Values
-from facecore.ui.picker import Updates, note
+from facecore.ui.markup import note
+from facecore.ui.picker import Updates
 from facecore.ui.scenes import Selection
 from facecore.ui.screen import data_url
 

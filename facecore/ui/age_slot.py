@@ -1,10 +1,10 @@
 """A slot for a further photo: a parent, the person at another age, or the real outcome."""
 
 from facecore import Face
-from facecore.choice import naming
-from facecore.errors import FacecoreError
+from facecore.errors import FacecoreError, naming
 from facecore.ui.age_panel import Values
-from facecore.ui.picker import FacePicker, is_problem
+from facecore.ui.markup import is_problem
+from facecore.ui.picker import FacePicker
 from facecore.ui.scenes import EXPIRED, Scenes
 
 

@@ -20,7 +20,8 @@ from facecore.ui.age_parents import ParentsPanel
 from facecore.ui.age_sketch import SketchPanel
 from facecore.ui.age_timeline import TimelinePanel
 from facecore.ui.limits import KEEP_SECONDS
-from facecore.ui.picker import FacePicker, Updates, note, refusals_shown, sent_arrival, slider_value
+from facecore.ui.markup import note, problem
+from facecore.ui.picker import FacePicker, Updates, refusals_shown, sent_arrival, slider_value
 from facecore.ui.scenes import Scenes, Selection
 from facecore.ui.screen import SCREEN_PX, close_up, download_file, screen_file
 
@@ -152,7 +153,7 @@ class AgeTab:
             for panel in self._panels:
                 updates |= panel.show(values, job, study)
         except FacecoreError as error:
-            return self._blank(note(str(error), problem=True))
+            return self._blank(problem(str(error)))
         return updates
 
     def _result(self, job: Job, study: AgeStudy, last_divider: float | None) -> Updates:

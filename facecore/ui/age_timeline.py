@@ -9,7 +9,8 @@ from facecore import timeline
 from facecore.aging.options import SLIDER_AGE_RANGE
 from facecore.ui.age_figures import figures
 from facecore.ui.age_panel import Job, SlowPanel, Values
-from facecore.ui.picker import Updates, note, slider_value
+from facecore.ui.markup import note
+from facecore.ui.picker import Updates, slider_value
 from facecore.ui.screen import download_file, download_path
 
 ADVICE = "The face through the years, with the settings above."
@@ -19,7 +20,7 @@ DOWNLOADS = {"decades.jpg": "↓ Strip", "life.webp": "↓ WebP", "life.gif": "�
 
 class TimelinePanel(SlowPanel):
     def __init__(self) -> None:
-        with gr.Accordion("Timeline", open=False, elem_id="age-timeline", elem_classes="options"), gr.Row():
+        with gr.Accordion("Timeline", open=False, elem_classes="options"), gr.Row():
             with gr.Column(scale=2, min_width=280):
                 self._animation = gr.Image(
                     label="The animation", show_label=False, interactive=False, buttons=[], elem_id="age-animation"

@@ -13,12 +13,12 @@ from facecore.aging.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import Photo, Problems, carrying_on, take_in
 from facecore.photo import MAX_BYTES
-from facecore.ui import evaluation_html as markup
+from facecore.ui import evaluation_html
+from facecore.ui.batch_upload import UPLOAD_PREFIX, UPLOAD_SCRIPT, deleting, uploaded_path
 from facecore.ui.folders import results_folder
-from facecore.ui.gallery_html import report
-from facecore.ui.gallery_people import ON_CARD_CLICK, PROGRESS, UPLOAD_PREFIX, UPLOAD_SCRIPT, deleting, uploaded_path
 from facecore.ui.limits import KEEP_SECONDS, PAGE_EVENT
-from facecore.ui.picker import EXAMPLES
+from facecore.ui.markup import ON_CARD_CLICK, note, report
+from facecore.ui.picker import EXAMPLES, PROGRESS
 
 MOST_PHOTOS = 12
 GROUP_EXAMPLE = "two-people"  # its faces are among the other examples
@@ -75,7 +75,7 @@ class AlbumPanel:
         with gr.Column(elem_id="evaluation-album", elem_classes="panel-card"):
             with gr.Row(elem_classes="actions"):
                 chooser = gr.HTML(
-                    markup.CHOOSER,
+                    evaluation_html.CHOOSER,
                     js_on_load=UPLOAD_SCRIPT,
                     elem_id="evaluation-chooser",
                     prefix=UPLOAD_PREFIX,
@@ -84,7 +84,7 @@ class AlbumPanel:
                 )
                 examples = gr.Button("Use the examples", size="md", scale=0, min_width=175)
             cards = gr.HTML(js_on_load=ON_CARD_CLICK, elem_id="evaluation-cards")
-            said = gr.HTML(report(ADVICE), elem_id="evaluation-added")
+            said = gr.HTML(note(ADVICE), elem_id="evaluation-added")
         outputs = [self._photos, cards, said]
         # One at a time, and none dropped: each builds on the batch that the last one left.
         turns = {"trigger_mode": "multiple", "concurrency_id": "album", "concurrency_limit": 1}
@@ -115,7 +115,7 @@ def _on_remove(photos: list[Photo] | None, cards: str, card: gr.EventData) -> Sh
         if photo.id == card.value:
             photo.delete()
     kept = [photo for photo in corrected(photos, cards) if photo.exists]
-    return kept, markup.cards(kept), report(ADVICE)
+    return kept, evaluation_html.cards(kept), note(ADVICE)
 
 
 def _adding(photos: list[Photo], files: Sequence[tuple[str, Callable[[], Path]]], progress: gr.Progress) -> Shown:
@@ -125,4 +125,4 @@ def _adding(photos: list[Photo], files: Sequence[tuple[str, Callable[[], Path]]]
             if len(kept) >= MOST_PHOTOS:
                 raise FacecoreError(FULL)
             kept.append(take_in(name, find(), folder()))
-    return kept, markup.cards(kept), report(ADVICE, problems)
+    return kept, evaluation_html.cards(kept), report(ADVICE, problems)

@@ -8,7 +8,7 @@ from facecore.aging.compare import METHOD_TITLES
 from facecore.evaluation.album import Photo
 from facecore.evaluation.studies import BEST, REASONABLE, SIMILAR, Study, Trial
 from facecore.face.face import AGE_RANGE, SEXES
-from facecore.ui.gallery_html import counted, text
+from facecore.ui.markup import counted, text
 
 CHOOSER = """
 <button type="button" data-choose="photos">Add photos</button>

@@ -12,9 +12,9 @@ from gradio.components.plot import PlotData
 from facecore.errors import FacecoreError
 from facecore.evaluation.charts import chart, has_lines, number
 from facecore.evaluation.results import PUBLISHED, Figure, Section, bundle_id, read
-from facecore.ui.gallery_html import problem, text
 from facecore.ui.limits import PAGE_EVENT
-from facecore.ui.picker import Updates, note
+from facecore.ui.markup import note, problem, text
+from facecore.ui.picker import Updates
 
 AGING, RECOGNITION, SPEED, TABLE = TOPICS = ("Aging", "Recognition", "Speed", "All figures")
 MOST_CHARTS = 12  # of one topic

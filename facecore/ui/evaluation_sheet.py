@@ -8,10 +8,10 @@ from facecore.aging.compare import METHOD_TITLES
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import Photo, stored
 from facecore.evaluation.contact import contact_rows, joined
-from facecore.ui import evaluation_html as markup
+from facecore.ui import evaluation_html
 from facecore.ui.evaluation_album import AlbumPanel, ages_box, by_photo, chosen_ages, folder, required
-from facecore.ui.gallery_html import counted, problem, report
-from facecore.ui.gallery_people import PROGRESS
+from facecore.ui.markup import counted, note, problem, report
+from facecore.ui.picker import PROGRESS
 from facecore.ui.screen import download_file
 
 MOST_AGES = 6
@@ -29,7 +29,7 @@ def add_sheet(album: AlbumPanel) -> None:
     with gr.Row(elem_classes="actions"):
         make = gr.Button("Make the sheet", variant="primary", size="md", scale=0, min_width=160)
         download = gr.DownloadButton("↓ Sheet", interactive=False, size="md", scale=0, min_width=110)
-    sheet = gr.HTML(report(ADVICE), elem_id="evaluation-sheet")
+    sheet = gr.HTML(note(ADVICE), elem_id="evaluation-sheet")
     album.on(make.click, _on_make, [ages, methods, yaws], [sheet, download], show_progress_on=sheet)
 
 
@@ -49,7 +49,7 @@ def _on_make(
             [yaw for yaw in YAWS if yaw in yaws],
             by_photo(progress, "Drawing"),
         )
-        shown = markup.sheet([(photo.name, stored(row, folder())) for photo, row in rows])
+        shown = evaluation_html.sheet([(photo.name, stored(row, folder())) for photo, row in rows])
         file = download_file(joined(rows), "contact-sheet.jpg") if rows else None
     except FacecoreError as error:
         return problem(str(error)), gr.update(value=None, interactive=False)

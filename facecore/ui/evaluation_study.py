@@ -11,11 +11,11 @@ from facecore.evaluation.album import Photo
 from facecore.evaluation.studies import BEST, COLUMNS, REASONABLE, SIMILAR, Study, new_study
 from facecore.photo import written_whole
 from facecore.recognition.table import as_csv
-from facecore.ui import evaluation_html as markup
+from facecore.ui import evaluation_html
 from facecore.ui.evaluation_album import AlbumPanel, ages_box, by_photo, chosen_ages, folder, required
-from facecore.ui.gallery_html import problem, report
-from facecore.ui.gallery_people import PROGRESS
 from facecore.ui.limits import KEEP_SECONDS, PAGE_EVENT
+from facecore.ui.markup import note, problem, report
+from facecore.ui.picker import PROGRESS
 from facecore.ui.screen import download_path
 
 MOST_AGES = 3
@@ -39,7 +39,7 @@ def add_studies(album: AlbumPanel) -> None:
     with gr.Row(elem_classes="actions"):
         start = gr.Button("Start the study", variant="primary", size="md", scale=0, min_width=160)
         download = gr.DownloadButton("↓ CSV", interactive=False, size="md", scale=0, min_width=110)
-    stage = gr.HTML(report(ADVICE), js_on_load=SCRIPT, elem_id="evaluation-study")
+    stage = gr.HTML(note(ADVICE), js_on_load=SCRIPT, elem_id="evaluation-study")
     outputs = [study, stage, download]
     album.on(start.click, _on_start, [kind, ages, grey], outputs, show_progress_on=stage)
     stage.click(_on_answer, study, outputs, **PAGE_EVENT, show_progress="hidden")
@@ -80,10 +80,10 @@ def _showing(study: Study | None, said: str = "") -> Shown:
     if study is None:
         return None, said, no_file
     if study.current and study.current.exists:
-        return study, markup.trial(study, study.current) + said, no_file
+        return study, evaluation_html.trial(study, study.current) + said, no_file
     said += problem(EXPIRED) if study.current else ""
     download = gr.update(value=_csv_file(study), interactive=True) if study.answers else no_file
-    return study.ended(), said + markup.summary(study), download
+    return study.ended(), said + evaluation_html.summary(study), download
 
 
 def _csv_file(study: Study) -> str:

@@ -1,6 +1,5 @@
 """The Gallery tab's markup. Faces go inline, so that no file on the server holds them."""
 
-import html
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -11,6 +10,7 @@ from PIL import Image
 from facecore.photo import Rgb, load_photo
 from facecore.recognition.entry import AS_ENROLLED, Entry
 from facecore.recognition.gallery import Match
+from facecore.ui.markup import text
 from facecore.ui.scenes import Scene
 from facecore.ui.screen import data_url
 
@@ -28,15 +28,6 @@ CHOOSERS = """
 <input type="file" name="gallery" hidden>
 <span role="status"></span>
 """
-
-
-def text(words: str) -> str:
-    """Escape for HTML, and for the two template languages that gr.HTML passes its value through."""
-    return html.escape(words).translate({ord(sign): f"&#{ord(sign)};" for sign in "{}$`\\"})
-
-
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count} {one if count == 1 else many}"
 
 
 def people_strip(people: Mapping[str, Sequence[Entry]], *, unsaved: bool) -> str:
@@ -58,16 +49,6 @@ def probe_strip(paths: Sequence[Path]) -> str:
         for label in [text(path.stem.partition("-")[2].replace("_", " "))]
     )
     return f'<p class="note">Or try a demo probe (blends, not real people)</p><div class="probes">{cards}</div>'
-
-
-def report(summary: str, skipped: Sequence[tuple[str, str]] = ()) -> str:
-    items = "".join(f"<li><bdi>{text(file)}</bdi>: {text(reason)}</li>" for file, reason in skipped)
-    listed = f'<div class="note problem skipped" role="alert">Skipped {len(skipped)}:<ul>{items}</ul></div>'
-    return f'<p class="note" role="status">{text(summary)}</p>{listed if skipped else ""}'
-
-
-def problem(message: str) -> str:
-    return f'<p class="note problem" role="alert">{text(message)}</p>'
 
 
 def labelled_group(scene: Scene, best: Sequence[Match]) -> str:

@@ -1,38 +1,32 @@
 """The upper half of the Gallery tab: enrol, see, rename and remove people; download and open the gallery."""
 
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import gradio as gr
-from gradio.utils import get_upload_folder, is_in_or_equal
 
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 from facecore.face.finder import require_faces
-from facecore.photo import MAX_BYTES, MAX_MEGABYTES, load_photo
+from facecore.photo import MAX_BYTES, load_photo
 from facecore.recognition.gallery import Gallery
 from facecore.recognition.intake import enrol_photo
 from facecore.recognition.names import checked_name, name_from_path
-from facecore.ui import gallery_html as markup
+from facecore.ui import markup
+from facecore.ui.batch_upload import UPLOAD_PREFIX, UPLOAD_SCRIPT, deleting, uploaded_path
+from facecore.ui.gallery_html import CHOOSERS, people_strip
 from facecore.ui.gallery_store import PAGE_LIMITS, Galleries
 from facecore.ui.limits import KEEP_SECONDS, PAGE_EVENT
-from facecore.ui.picker import Updates
+from facecore.ui.picker import PROGRESS, Updates
 from facecore.ui.screen import download_path
 
 DEMO = ASSETS / "demo"
-UPLOAD_PREFIX = "enrol-"
-UPLOAD_SCRIPT = (Path(__file__).parent / "static" / "gallery-upload.js").read_text(encoding="utf-8")
-ON_CARD_CLICK = """element.addEventListener("click", ({ target }) => {
-  const card = target.closest("[data-value]");
-  if (card) trigger("click", { value: card.dataset.value });
-});"""
+MOST_FILES = PAGE_LIMITS["most_photos"]
 # A batch takes minutes, so galleries queue apart from the sliders of the other tabs. No batch may be dropped.
 GALLERY_QUEUE: dict[str, Any] = {"concurrency_id": "gallery", "concurrency_limit": 2}
 GALLERY_EVENT: dict[str, Any] = {**PAGE_EVENT, **GALLERY_QUEUE, "trigger_mode": "multiple"}
-PROGRESS = gr.Progress()  # Gradio finds it among the defaults, and passes one of the event's own
 KEPT = f"A gallery is deleted after {KEEP_SECONDS // 60} minutes without use: download it to keep it."
 
 
@@ -49,14 +43,14 @@ class PeoplePanel:
                     label="Name", placeholder="Name (or named by file or subfolder)", container=False, min_width=260
                 )
                 self._choosers = gr.HTML(
-                    markup.CHOOSERS,
+                    CHOOSERS,
                     js_on_load=UPLOAD_SCRIPT,
                     elem_id="gallery-choosers",
                     prefix=UPLOAD_PREFIX,
                     most_bytes=MAX_BYTES,
-                    most_files=PAGE_LIMITS["most_photos"],
+                    most_files=MOST_FILES,
                 )
-            self._strip = gr.HTML(markup.people_strip({}, unsaved=False), js_on_load=ON_CARD_CLICK)
+            self._strip = gr.HTML(people_strip({}, unsaved=False), js_on_load=markup.ON_CARD_CLICK)
             with gr.Row(visible=False, elem_id="gallery-edit") as self._editor:
                 self._new_name = gr.Textbox(label="New name", container=False, min_width=200)
                 self._rename = gr.Button("Rename", size="md", min_width=100, scale=0)
@@ -89,10 +83,10 @@ class PeoplePanel:
         people = gallery.people
         count = markup.counted(len(people), "person", "people")
         return {
-            self._strip: markup.people_strip(people, unsaved=unsaved),
+            self._strip: people_strip(people, unsaved=unsaved),
             self._editor: gr.update(visible=False),
             self._keep: gr.update(visible=bool(people)),
-            self._count: markup.report(f"{count}; click one to rename or remove. {KEPT}"),
+            self._count: markup.note(f"{count}; click one to rename or remove. {KEPT}"),
             self._report: report,
         }
 
@@ -122,7 +116,7 @@ class PeoplePanel:
                 self._galleries.of(request.session_hash)  # a long batch is not idleness
                 try:
                     problem = enrol_photo(
-                        gallery, typed or name_from_path(PurePosixPath(file["name"])), uploaded_path(file)
+                        gallery, typed or name_from_path(PurePosixPath(file["name"])), uploaded_path(file, MOST_FILES)
                     )
                 except FacecoreError as error:
                     problem = str(error)
@@ -131,8 +125,8 @@ class PeoplePanel:
 
         def open_file(gallery: Gallery) -> str:
             self._galleries.check_room()
-            added = gallery.merge(read_gallery(uploaded_path(sent.files[0])))
-            return markup.report(f"Added {markup.counted(added, 'photo', 'photos')} from the file.")
+            added = gallery.merge(read_gallery(uploaded_path(sent.files[0], MOST_FILES)))
+            return markup.note(f"Added {markup.counted(added, 'photo', 'photos')} from the file.")
 
         with deleting(sent.files):
             updates = self._changing(request, open_file if sent.is_gallery else enrol)
@@ -169,27 +163,3 @@ def read_gallery(path: Path) -> Gallery:
         for entry in entries:
             load_photo(entry.jpeg)
     return gallery
-
-
-def uploaded_path(file: dict[str, Any], most_files: int = PAGE_LIMITS["most_photos"]) -> Path:
-    """Return where a file that UPLOAD_SCRIPT reported lies, or say why it was not sent."""
-    if file["size"] > MAX_BYTES:
-        raise FacecoreError(f"This file is larger than {MAX_MEGABYTES} MB.")
-    if not _is_upload(file):
-        raise FacecoreError(f"This file was not uploaded. Add it again, at most {most_files} at a time.")
-    return Path(file["upload"])
-
-
-def _is_upload(file: dict[str, Any]) -> bool:
-    """The path comes from the browser."""
-    path = Path(file["upload"])
-    return path.name.startswith(UPLOAD_PREFIX) and is_in_or_equal(path, get_upload_folder()) and path.is_file()
-
-
-@contextmanager
-def deleting(files: list[dict[str, Any]]) -> Iterator[None]:
-    try:
-        yield
-    finally:
-        for file in filter(_is_upload, files):
-            Path(file["upload"]).unlink(missing_ok=True)

@@ -17,18 +17,11 @@ from facecore.recognition.gallery import Gallery
 from facecore.recognition.methods import best_at_hand, status_line
 from facecore.recognition.options import METHOD_NAMES, METHODS
 from facecore.recognition.table import as_csv, rows_of
-from facecore.ui import gallery_html as markup
-from facecore.ui.gallery_people import (
-    DEMO,
-    GALLERY_EVENT,
-    GALLERY_QUEUE,
-    ON_CARD_CLICK,
-    PROGRESS,
-    PeoplePanel,
-    read_gallery,
-)
+from facecore.ui.gallery_html import labelled_group, probe_strip, rankings
+from facecore.ui.gallery_people import DEMO, GALLERY_EVENT, GALLERY_QUEUE, PeoplePanel, read_gallery
 from facecore.ui.gallery_store import Galleries
-from facecore.ui.picker import FacePicker, Updates, note, refusals_shown, sent_arrival
+from facecore.ui.markup import ON_CARD_CLICK, note, problem
+from facecore.ui.picker import PROGRESS, FacePicker, Updates, refusals_shown, sent_arrival
 from facecore.ui.scenes import EXPIRED, Scenes, Selection
 from facecore.ui.screen import download_path
 
@@ -52,9 +45,7 @@ class GalleryTab:
                 self.picker = FacePicker(
                     scenes, "gallery", label="The photo to look for", examples=False, estimates=False
                 )
-                self._examples = gr.HTML(
-                    markup.probe_strip(self._probes), js_on_load=ON_CARD_CLICK, elem_id="gallery-probes"
-                )
+                self._examples = gr.HTML(probe_strip(self._probes), js_on_load=ON_CARD_CLICK)
                 self._build_options()
             with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
                 self._result = gr.HTML(WAITING, elem_id="gallery-result")
@@ -133,10 +124,10 @@ class GalleryTab:
                     columns[heading] = variant.identify(scene.faces[selection.chosen], TOP)
             if not all([*results, *columns.values()]):  # everyone was removed meanwhile
                 raise FacecoreError(EMPTY)
-            group = markup.labelled_group(scene, [matches[0] for matches in results]) if len(results) > 1 else ""
-            shown = group + markup.rankings(columns) + SCORES
+            group = labelled_group(scene, [matches[0] for matches in results]) if len(results) > 1 else ""
+            shown = group + rankings(columns) + SCORES
         except FacecoreError as error:
-            return self._blank(markup.problem(str(error)))
+            return self._blank(problem(str(error)))
         return {**status, self._result: shown, self._csv: gr.update(interactive=True)}
 
     def _on_csv(

@@ -1,6 +1,5 @@
 """A photo slot: upload, paste or webcam, the faces found in it, and the chosen one's age and sex."""
 
-import html
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from facecore.aging.options import AGE_RANGE
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 from facecore.ui.limits import KEEP_SECONDS, PAGE_EVENT
+from facecore.ui.markup import is_problem, note, problem
 from facecore.ui.scenes import EXPIRED, Scenes, Selection
 from facecore.ui.screen import SCREEN_FOLDER, mark_faces, screen_file
 
@@ -28,18 +28,9 @@ NOTE_ARRIVAL = (
     f'(file, last) => !file ? "" : file.path.includes("{SCREEN_FOLDER}") ? last : Date.now() + " " + file.path'
 )
 
+PROGRESS = gr.Progress()  # Gradio finds it among the defaults, and passes one of the event's own
+
 Updates: TypeAlias = dict[Any, Any]  # by component
-
-
-def note(text: str, *, problem: bool = False) -> str:
-    """Return a line of text for a gr.HTML, which screen readers announce."""
-    kind, role = ("problem", "alert") if problem else ("", "status")
-    return f'<p class="note {kind}" role="{role}">{html.escape(text)}</p>'
-
-
-def is_problem(said: str | None) -> bool:
-    """Say whether a `note`, as the page sent it back, is a refusal."""
-    return 'role="alert"' in (said or "")
 
 
 @contextmanager
@@ -188,7 +179,7 @@ class FacePicker:
         if not boxes:
             return {
                 **shown,
-                self._note: note(self._prefix + NO_FACE, problem=True),
+                self._note: problem(self._prefix + NO_FACE),
                 self._details: gr.update(visible=False),
             }
         face = scene.faces[selection.chosen]
@@ -203,10 +194,10 @@ class FacePicker:
             self._sex: face.sex,
         }
 
-    def _empty(self, problem: str | None = None) -> Updates:
+    def _empty(self, message: str | None = None) -> Updates:
         return {
             self.selection: None,
             self._photo: None,
-            self._note: note(self._prefix + problem, problem=True) if problem else "",
+            self._note: problem(self._prefix + message) if message else "",
             self._details: gr.update(visible=False),
         }

@@ -22,7 +22,8 @@ from facecore.pose.options import (
 from facecore.pose.refit import fitted
 from facecore.pose.views import turn
 from facecore.ui.limits import ENGINE_QUEUE, PAGE_EVENT
-from facecore.ui.picker import FacePicker, Updates, note, refusals_shown, slider_value
+from facecore.ui.markup import note, problem
+from facecore.ui.picker import FacePicker, Updates, refusals_shown, slider_value
 from facecore.ui.scenes import EXPIRED, Scenes, Selection
 from facecore.ui.screen import download_file, download_path, screen_file
 
@@ -118,7 +119,7 @@ class PoseTab:
                 return self._blank()
             picture = screen_file(job.pictures([job.yaw])[0])
         except FacecoreError as error:
-            return self._blank(note(str(error), problem=True))
+            return self._blank(problem(str(error)))
         return {self._picture: picture, self._caption: note(caption_of(job)), **self._buttons(ready=True)}
 
     def _on_sheet(self, *settings: Any) -> str | None:

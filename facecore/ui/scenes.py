@@ -72,12 +72,12 @@ class Scene:
         return replace(self, chosen=index, face=copy.deepcopy(self.faces[index], {id(self.photo): self.photo}))
 
     def nearest_face(self, x: float, y: float) -> int:
-        return min(range(len(self.faces)), key=lambda index: math.dist(_centre(self.faces[index]), (x, y)))
+        return min(range(len(self.faces)), key=lambda index: math.dist(self.faces[index].box_centre, (x, y)))
 
     def searched_at(self, xy: tuple[float, float]) -> "Scene":
         """Return the scene with the face at a point added, unless that is one it already has."""
         found = find_face_at(self.photo, xy)
-        new = (found,) if self.face_under(*_centre(found)) is None else ()
+        new = (found,) if self.face_under(*found.box_centre) is None else ()
         return replace(self, faces=self.faces + new, clicks_xy=(*self.clicks_xy, xy))
 
 
@@ -125,8 +125,3 @@ class Scenes:
         with self._lock:
             for key in [key for key in self._cache if key.session == session]:
                 del self._cache[key]
-
-
-def _centre(face: Face) -> tuple[float, float]:
-    left, top, right, bottom = face.box
-    return (left + right) / 2, (top + bottom) / 2

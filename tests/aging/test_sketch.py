@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from facecore import FacecoreError, age_study, reage
-from facecore.aging.sketch import Sketch
+from facecore.aging.sketch import Sketch, sketch_atlas
 from facecore.aging.strokes import centre_lines
 from facecore.geometry.filters import blur, grown, log_levels, luminance
+from facecore.geometry.warp import Raster
 
 # On the picture's right, in face heights: a place, how long a stroke fits there, and which way creases run.
 PLACES = {
@@ -32,9 +33,16 @@ def random_stroke(face, place, rng, mirrored=False):
     return cv2.polylines(np.zeros(face.photo.shape[:2], np.float32), [np.rint(points).astype(np.int32)], False, 1, 3)
 
 
+def carried(stroke, face, landmarks, shape):
+    """Return a stroke on the face as it lies over a picture in which the face has other landmarks."""
+    atlas = sketch_atlas()
+    raster = Raster.of(atlas.with_rim(landmarks), atlas.triangles, shape[1::-1])
+    return raster.warp(Sketch.drawn_on(stroke, face.landmarks).strokes, atlas.points) * raster.covered
+
+
 def crease_contrast(study, face, stroke):
     """How much darker the aged skin is along a stroke than beside it."""
-    along = Sketch.drawn_on(stroke, face.landmarks).over(study.landmarks, study.picture.shape) > 0.7
+    along = carried(stroke, face, study.landmarks, study.picture.shape) > 0.7
     levels = log_levels(luminance(study.picture))
     return (blur(levels, 6) - levels)[along].mean()
 
@@ -54,9 +62,7 @@ def test_skin_away_from_the_strokes_does_not_change(face, rng, brush):
     stroke = random_stroke(face, "cheek", rng)
     study = age_study(face, 70, sketch=brush * stroke)
     changed = (study.picture != reage(face, 70)).any(axis=2)
-    near = (
-        grown(Sketch.drawn_on(stroke, face.landmarks).over(study.landmarks, changed.shape), 0.07 * face.frame.scale) > 0
-    )
+    near = grown(carried(stroke, face, study.landmarks, changed.shape), 0.07 * face.frame.scale) > 0
     assert changed[near].any()
     assert not changed[~near].any()
 
@@ -70,7 +76,7 @@ def test_a_wide_pen_gives_the_same_crease_as_a_fine_one(face, rng):
 def test_strokes_drawn_at_one_age_follow_the_face_to_another(face, rng):
     stroke = random_stroke(face, "mouth", rng)
     old = age_study(face, 80)
-    sketch = Sketch.drawn_on(Sketch.drawn_on(stroke, face.landmarks).over(old.landmarks, stroke.shape), old.landmarks)
+    sketch = Sketch.drawn_on(carried(stroke, face, old.landmarks, stroke.shape), old.landmarks)
     with_it, without = (crease_contrast(age_study(face, 10, sketch=s), face, stroke) for s in (sketch, None))
     assert with_it > without + 0.02
 

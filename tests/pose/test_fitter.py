@@ -20,9 +20,9 @@ def apart(points, face):
 @pytest.mark.parametrize("error", [Frame(0.06 - 0.04j, 1), Frame(0.04j, 1.1 * np.exp(0.1j))])
 def test_the_fitter_recovers_from_a_poor_box(example_face, mesh, error):
     face = example_face("young-man")
-    fit = fitter_of(default_bundle()).fit(face.photo, face.frame @ error)
+    landmarks = fitter_of(default_bundle()).fit(face.photo, face.frame @ error)
     assert apart((face.frame @ error).outward(mesh.mean_shape), face) > 0.08
-    assert apart(fit.landmarks, face) < 0.035
+    assert apart(landmarks, face) < 0.035
 
 
 def test_a_refitted_face_has_its_own_landmarks_near_the_networks(astronaut):

@@ -15,7 +15,7 @@ from facecore.aging.drawing import PAD, pad_landmarks
 from facecore.photo import load_photo
 from facecore.ui.age_sketch import MOST_POINTS, face_key, strokes_in
 from facecore.ui.age_slot import Slot
-from facecore.ui.picker import note
+from facecore.ui.markup import note
 from facecore.ui.scenes import Scenes, Selection
 from tests.ui.visitor import Visitor, as_jpeg, encode, face_in
 

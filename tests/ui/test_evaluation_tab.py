@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from facecore.evaluation.contact import CELL
 from facecore.evaluation.results import Figure, record
 from facecore.photo import load_photo
-from facecore.ui.gallery_people import UPLOAD_PREFIX
+from facecore.ui.batch_upload import UPLOAD_PREFIX
 
 AWKWARD_NAME = "=1+1 <b>${2*3}{{x}}.jpg"
 

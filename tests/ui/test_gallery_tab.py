@@ -7,6 +7,7 @@ from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
 from facecore import FacecoreError, Gallery
+from facecore.ui.batch_upload import UPLOAD_PREFIX
 from facecore.ui.gallery_people import DEMO
 from facecore.ui.gallery_store import GRACE_SECONDS, Galleries
 from facecore.ui.limits import KEEP_SECONDS
@@ -74,7 +75,7 @@ def test_people_are_enrolled_edited_kept_and_private(open_tab, server, tmp_path)
     choose(page, "photos", [A, TURNED_A])
     expect(names(page)).to_have_text(["李", AWKWARD_NAME])
     expect(page.get_by_placeholder("Name (or")).to_have_value("")
-    assert list(server.cache.glob("*/enrol-*")) == []
+    assert list(server.cache.glob(f"*/{UPLOAD_PREFIX}*")) == []
 
     names(page).first.click()
     expect(page.get_by_label("New name")).to_have_value("李")
@@ -119,7 +120,7 @@ def test_each_api_client_has_a_gallery_of_its_own(server, tmp_path):
 
 
 def test_the_page_cannot_enrol_or_delete_a_file_that_was_not_uploaded(server, tmp_path):
-    path, session = shutil.copy(A, tmp_path / "enrol-1"), {"session_hash": "stranger"}
+    path, session = shutil.copy(A, tmp_path / f"{UPLOAD_PREFIX}1"), {"session_hash": "stranger"}
     events = httpx.get(f"{server.url}config").json()["dependencies"]
     index = next(event["id"] for event in events if "on_upload" in event["api_name"])
     sent = {"is_gallery": False, "files": [{"name": "a.jpg", "size": 1, "upload": str(path)}]}
