@@ -96,6 +96,6 @@ def _destinations(sources: list[Path], out: str, tag: str, fixed_suffix: str | N
         name = next(name for name in names if name.casefold() not in taken)
         taken.add(name.casefold())
         destinations[source] = target / name
-    # When results go beside their photos, those of an earlier run are not photos to edit.
+    # When results go beside their photos, those of an earlier run of this edit are not photos to edit.
     results = {destination.resolve() for destination in destinations.values()}
     return {source: destination for source, destination in destinations.items() if source.resolve() not in results}

@@ -191,6 +191,8 @@ def turn(
     from facecore.pose.exports import Job
     from facecore.pose.refit import fitted
 
+    pose.check_together(make, yaw, pitch, method, mesh)
+
     def edit(photo: Rgb) -> Job:
         return Job(fitted(numbered_face(photo, face), fitter), yaw, pitch, method, mesh, size)
 

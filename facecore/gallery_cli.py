@@ -51,12 +51,14 @@ def add(
 
     name = None if name is None else checked_name(name)
     found, problems = _find(photos)
+    if name is None:
+        _check_unambiguous(found)
     with _alone_with(file):
         gallery = _ready(Gallery.load(file) if file.exists() else Gallery(), method, views, aged)
         added = 0
         try:
-            for path, named in tqdm(found.items(), unit="photo", disable=None):
-                if problem := enrol_photo(gallery, name or named, path):
+            for path, inside in tqdm(found.items(), unit="photo", disable=None):
+                if problem := enrol_photo(gallery, name or name_from_path(inside), path):
                     problems[path] = problem
                 added += problem is None
         finally:  # an interrupted run keeps what it had done
@@ -137,25 +139,37 @@ def _ready(gallery: "Gallery", method: str | None, views: bool | None, aged: boo
 
     given = {"method": method, "views": views, "aged": aged}
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-    if changes:
-        gallery = gallery.using(**gallery.settings.model_dump() | changes)
+    settings = gallery.settings.model_copy(update=changes)
+    gallery = gallery.using(method or gallery.method, settings.views, settings.aged)  # a stand-in for SFace stays one
+    gallery.settings = settings
     typer.echo(status_line(gallery.method), err=True)
     gallery.prepare(partial(tqdm, desc="templates", unit="photo", disable=None))
     return gallery
 
 
-def _find(arguments: list[str]) -> tuple[dict[Path, str], dict[Path, str]]:
-    """Return each photo with the name that its place gives it, and the arguments that named none."""
+def _find(arguments: list[str]) -> tuple[dict[Path, Path], dict[Path, str]]:
+    """Return each photo with its place in the folder or pattern that named it, and the arguments that named none."""
     found, problems = {}, {}
     for argument in arguments:
         root = Path(argument).expanduser()
         subfolders = sorted(path for path in root.glob("[!.]*") if path.is_dir()) if root.is_dir() else []
         paths = [path for place in (argument, *subfolders) for path in photos_named_by(str(place))]
-        for path in paths:
-            found[path] = name_from_path(path.relative_to(root) if root.is_dir() else Path(path.name))
+        base = next((folder for folder in (root, *root.parents) if folder.is_dir()), root)
+        found |= {path: path.relative_to(base) for path in paths}
         if not paths:
             problems[root] = "No photos found here. Check the path."
     return found, problems
+
+
+def _check_unambiguous(found: dict[Path, Path]) -> None:
+    """Refuse `Ada/1.jpg Bob/1.jpg`, which would put two people under the name 1."""
+    first: dict[str, Path] = {}
+    for path, inside in found.items():
+        if not inside.parent.name and first.setdefault(name := name_from_path(inside), path).parent != path.parent:
+            raise FacecoreError(
+                f"{first[name]} and {path} would both be enrolled as {name}. To name people by their folders, give "
+                "the folder that holds those. If these show one person, add --name."
+            )
 
 
 @contextmanager

@@ -109,13 +109,18 @@ def save_animation(frames: Sequence[Rgb], path: str | os.PathLike[str], frame_ms
         raise FacecoreError(f"Cannot write {path}: an animation's name ends in .webp or .gif.")
 
 
-def _save(frames: Sequence[Rgb], path: Path, encoding: dict[str, Any]) -> None:
+def altered_marks() -> dict[str, Any]:
+    """Return the metadata that every output carries, as options of Pillow's `save`."""
     exif = Image.Exif()
     exif[ExifTags.Base.Software] = "facecore"
     exif[ExifTags.Base.ImageDescription] = ALTERED_NOTE
+    return {"exif": exif.tobytes(), "xmp": ALTERED_XMP.encode()}
+
+
+def _save(frames: Sequence[Rgb], path: Path, encoding: dict[str, Any]) -> None:
     first, *rest = map(Image.fromarray, frames)
     with written_whole(path) as partial:
-        first.save(partial, append_images=rest, exif=exif.tobytes(), xmp=ALTERED_XMP.encode(), **encoding)
+        first.save(partial, append_images=rest, **altered_marks(), **encoding)
 
 
 @contextmanager

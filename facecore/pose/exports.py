@@ -81,7 +81,8 @@ def sheet(seven: Sequence[np.ndarray]) -> np.ndarray:
 
 def save_zip(seven: Sequence[np.ndarray], path: Path) -> None:
     """Write the pictures at SHEET_YAWS, and their sheet."""
-    with tempfile.TemporaryDirectory() as folder, written_whole(path) as partial:
+    # Beside the result, where a server deletes whatever a crash leaves.
+    with written_whole(path) as partial, tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         for number, (yaw, picture) in enumerate(zip(SHEET_YAWS, seven, strict=True), 1):
             save_photo(picture, Path(folder, "views", f"{number}-yaw{yaw:+g}.jpg"))
         save_photo(sheet(seven), Path(folder, "views", "sheet.jpg"))

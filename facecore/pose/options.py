@@ -1,4 +1,6 @@
-"""What may be asked of a turn. It imports nothing, so that the command line's help is quick."""
+"""What may be asked of a turn. It imports nothing slow, so that the command line's help is quick."""
+
+from facecore.errors import FacecoreError
 
 YAW_RANGE = (-67.5, 67.5)
 PITCH_RANGE = (-25.0, 25.0)
@@ -9,6 +11,14 @@ METHODS = ("head", "paper")
 FITTERS = ("network", "aam")
 # What can be made, and the suffix that it must have if it is not a plain picture.
 PRODUCTS = {"picture": None, "sheet": None, "zip": ".zip", "animation": ".webp", "glb": ".glb"}
+
+
+def check_together(product: str, yaw: float, pitch: float, method: str, mesh: bool) -> None:
+    """Refuse options that would be ignored."""
+    if yaw and product != "picture":
+        raise FacecoreError(f"--make {product} covers many angles, so it does not go with --yaw.")
+    if product == "glb" and (pitch or mesh or method != "head"):
+        raise FacecoreError("--make glb is the whole head in 3-D, so it does not go with --pitch, --mesh or --method.")
 
 
 def product_tag(product: str, yaw: float) -> str:

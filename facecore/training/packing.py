@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from facecore.errors import FacecoreError
+
 
 def webp(picture: np.ndarray, **options: Any) -> bytes:
     Image.fromarray(picture).save(buffer := io.BytesIO(), "WEBP", method=2, **options)
@@ -32,7 +34,9 @@ def decoded(
 
 def read_textures(work: Path, names: list[str]) -> dict[str, np.ndarray]:
     """Return the named sets of unwrapped faces as one, with who wears glasses."""
-    glasses = np.load(work / "textures" / "glasses.npz")
+    if not (last_written := work / "textures" / "glasses.npz").exists():
+        raise FacecoreError(f"{work} has no textures. Run `facecore train` with `--step labels --step textures` first.")
+    glasses = np.load(last_written)
     sets = [dict(np.load(work / "textures" / f"{name}.npz"), glasses=glasses[name]) for name in names]
     columns = {key: np.concatenate([s[key] for s in sets]) for key in sets[0]}
     for key in ("rgb_ends", "visible_ends"):

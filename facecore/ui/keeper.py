@@ -1,6 +1,7 @@
 """Deletes what the server holds for visitors: when they ask, when they have left, and when it is old."""
 
 import asyncio
+import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
@@ -94,6 +95,9 @@ class Keeper:
     async def _keep_sweeping(self) -> None:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
-            await self.disk.sweep()
-            self._galleries.sweep()
-            self.forget_absent(datetime.now())
+            try:
+                await self.disk.sweep()
+                self._galleries.sweep()
+                self.forget_absent(datetime.now())
+            except Exception:  # one failed round must not end all deletion
+                traceback.print_exc()

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from facecore.geometry.box import Box
 from facecore.geometry.filters import resized
-from facecore.photo import Rgb, save_photo
+from facecore.photo import Rgb, altered_marks, save_photo
 from facecore.ui.folders import results_folder
 
 SCREEN_PX = 1200  # the longer side: twice the stage's height, for dense displays
@@ -38,7 +38,7 @@ def screen_file(picture: Rgb) -> str:
 
 def data_url(picture: Rgb, quality: int = 90) -> str:
     """Return a picture for use inside markup. It leaves no file behind."""
-    Image.fromarray(picture).save(buffer := io.BytesIO(), "JPEG", quality=quality)
+    Image.fromarray(picture).save(buffer := io.BytesIO(), "JPEG", quality=quality, **altered_marks())
     return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 

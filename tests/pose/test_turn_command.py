@@ -65,4 +65,6 @@ def test_mistakes_are_explained_and_write_nothing(run, tmp_path):
     assert "only sideways" in run("b.zip", "--make", "zip", "--method", "paper", "--pitch", "5")[0].stderr
     error = run("c.jpg", "--make", "glb")[0].exception
     assert isinstance(error, FacecoreError) and "end its name in .glb" in str(error)
+    assert "--yaw" in str(run("d.jpg", "--make", "sheet", "--yaw", "30")[0].exception)
+    assert "--mesh" in str(run("e.glb", "--make", "glb", "--mesh")[0].exception)
     assert list(tmp_path.iterdir()) == []

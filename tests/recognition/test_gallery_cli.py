@@ -32,6 +32,24 @@ def test_add_names_people_by_subfolder_or_file_and_lists_what_it_skipped(run):
     assert (list(Gallery.load("g").people), Gallery.load("g").method) == (["李"], "pca")
 
 
+def test_two_people_whose_files_have_one_name_are_never_merged(run):
+    for letter in "AB":
+        Path("album", letter).mkdir(parents=True)
+        shutil.copy(PEOPLE / f"Blend_{letter}.jpg", f"album/{letter}/1.jpg")
+    for expanded in (["album/A/1.jpg", "album/B/1.jpg"], ["album/A", "album/B"]):
+        assert "would both be enrolled as 1" in str(run("add", "g", *expanded).exception)
+    assert run("add", "g", "album/**/*.jpg").exit_code == 0
+    assert list(Gallery.load("g").people) == ["A", "B"]
+
+
+def test_other_settings_keep_a_saved_sface_without_downloading_it(run, gallery):
+    gallery.settings = gallery.settings.model_copy(update={"method": "sface"})
+    gallery.save("g")
+    assert run("add", "g", PROBES / "1-Blend_A_turned.jpg", "--name", "A", "--no-views").exit_code == 0
+    saved = Gallery.load("g").settings
+    assert (saved.method, saved.views) == ("sface", False)
+
+
 def test_identify_labels_every_face_and_overwrites_nothing(run, gallery):
     gallery.save("g")
     arguments = "identify", "g", PROBES / "6-A_group.jpg", "--top", 2, "--csv", "out.csv"

@@ -1,8 +1,12 @@
+from urllib.request import urlopen
+
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
+from facecore.photo import ALTERED_NOTE
 from facecore.ui.age_tab import first_target
-from facecore.ui.screen import SCREEN_PX, close_up, fit_screen
+from facecore.ui.screen import SCREEN_PX, close_up, data_url, fit_screen
 
 
 @pytest.mark.parametrize(
@@ -11,6 +15,11 @@ from facecore.ui.screen import SCREEN_PX, close_up, fit_screen
 )
 def test_pictures_shrink_to_the_screen_and_never_grow(shape, fitted):
     assert fit_screen(np.zeros((*shape, 3), np.uint8)).shape[:2] == fitted
+
+
+def test_a_picture_inside_markup_is_marked_as_altered():
+    with urlopen(data_url(np.zeros((8, 8, 3), np.uint8))) as file:
+        assert Image.open(file).getexif()[ExifTags.Base.ImageDescription] == ALTERED_NOTE
 
 
 @pytest.mark.parametrize(
