@@ -117,6 +117,14 @@ def altered_marks() -> dict[str, Any]:
     return {"exif": exif.tobytes(), "xmp": ALTERED_XMP.encode()}
 
 
+def is_marked(path: Path) -> bool:
+    """Say whether facecore wrote a file."""
+    try:
+        return ALTERED_NOTE.encode() in _read(path)
+    except FacecoreError:
+        return False
+
+
 def _save(frames: Sequence[Rgb], path: Path, encoding: dict[str, Any]) -> None:
     first, *rest = map(Image.fromarray, frames)
     with written_whole(path) as partial:

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 from PIL import Image
 
 import facecore
+from facecore import batch
 from facecore.captions import strip
 from facecore.cli import main
 from facecore.photo import load_photo, save_photo
@@ -117,8 +119,27 @@ def test_a_batch_carries_on_past_failures_and_lists_them(run, put):
 
 def test_photos_of_one_name_get_a_result_each_and_repeats_get_one(run, put):
     put("2019/me.jpg", "2020/summer/ME.jpg")
-    assert run("age", "**/*.jpg", "2019/me.jpg", "--to", "70", "-o", "out")[0] == 0
+    assert run("age", "2019", "2020/summer", "2019/me.jpg", "--to", "70", "-o", "out")[0] == 0
     assert names_in("out") == ["ME-age70-2.jpg", "me-age70.jpg"]
+
+
+def test_a_pattern_keeps_its_subfolders_so_that_a_second_run_does_only_the_new_photo(run, put):
+    arguments = "age", "trip [1]/**/*.jpg", "--to", "70", "-o", "out"
+    put("trip [1]/y/me.jpg", "trip [1]/z/me.jpg")
+    assert run(*arguments)[0] == 0
+    put("trip [1]/x/me.jpg")
+    status, printed = run(*arguments)
+    assert status == 1 and printed.splitlines()[0] == str(Path("out/x/me-age70.jpg"))
+    assert "and 1 more already exist" in printed and "failed" not in printed
+
+
+def test_ctrl_c_finishes_the_photos_under_way_and_says_what_is_left(run, put, monkeypatch):
+    put(*(f"in/{number}.jpg" for number in range(40)))
+    monkeypatch.setattr(batch, "load_photo", lambda path: signal.raise_signal(signal.SIGINT) or load_photo(path))
+    status, printed = run("age", "in", "--to", "70", "-o", "out")
+    written = names_in("out")
+    assert status == 130 and f"Interrupted with {40 - len(written)} of 40 to go" in printed
+    assert written and all(name in printed for name in written)
 
 
 def test_nothing_is_overwritten_unasked(run, put, astronaut):
@@ -130,11 +151,12 @@ def test_nothing_is_overwritten_unasked(run, put, astronaut):
     assert not np.array_equal(load_photo("me.png"), astronaut)
 
 
-def test_a_second_run_in_place_does_not_age_its_own_results(run, put):
+def test_a_second_run_in_place_does_not_age_its_own_results(run, put, astronaut):
     put("me.jpg")
-    for _ in range(2):
-        assert run("age", ".", "--to", "70", "-o", ".", "--overwrite")[0] == 0
-    assert names_in(".") == ["me-age70.jpg", "me.jpg"]
+    Image.fromarray(astronaut).save("me-too.jpg")
+    for age in ("70", "70", "60"):
+        assert run("age", ".", "--to", age, "-o", ".", "--overwrite")[0] == 0
+    assert names_in(".") == sorted(f"{name}{tag}.jpg" for name in ("me", "me-too") for tag in ("", "-age60", "-age70"))
 
 
 @pytest.mark.parametrize(
