@@ -97,6 +97,7 @@ class Keeper:
             await asyncio.sleep(SWEEP_SECONDS)
             try:
                 await self.disk.sweep()
+                self._scenes.sweep()
                 self._galleries.sweep()
                 self.forget_absent(datetime.now())
             except Exception:  # one failed round must not end all deletion

@@ -8,7 +8,7 @@ import copy
 import math
 import threading
 import uuid
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -122,6 +122,13 @@ class Scenes:
                 self._cache.pop(selection.scene_key, None)
 
     def forget_session(self, session: str) -> None:
+        self._forget_where(lambda key: key.session == session)
+
+    def sweep(self) -> None:
+        """A photo goes from memory with its file, however recently it was used."""
+        self._forget_where(lambda key: not key.upload.exists())
+
+    def _forget_where(self, is_due: Callable[[Selection], bool]) -> None:
         with self._lock:
-            for key in [key for key in self._cache if key.session == session]:
+            for key in list(filter(is_due, self._cache)):
                 del self._cache[key]

@@ -50,6 +50,16 @@ def test_a_group_keeps_cached_work_for_the_chosen_face_only(tmp_path, pair):
     assert scenes.of(first).face.remember("work", lambda: "new") == "new"
 
 
+def test_a_photo_leaves_memory_with_its_file(upload):
+    scenes = Scenes()
+    scenes.of(Selection("a", upload))
+    scenes.sweep()
+    assert len(scenes) == 1
+    upload.unlink()
+    scenes.sweep()
+    assert len(scenes) == 0
+
+
 def test_a_deleted_upload_is_explained_without_its_path(upload):
     upload.unlink()
     with pytest.raises(FacecoreError, match=r"^Your photo has been deleted[^/]*$"):
