@@ -82,7 +82,8 @@ def sweep(lab: Lab) -> Iterator[Figure]:
     )
     for (method, target), (age, alike) in zip(jobs, _median_verdicts(lab, "London", starts, jobs), strict=True):
         title = METHOD_TITLES[method]
-        yield point(f"London to {target}, {title}: judged {age:.1f}", alike, x=age, series=title)
+        tag = str(target) if method == "full" or target in (SWEPT_AGES[0], SWEPT_AGES[-1]) else ""  # the rest crowd
+        yield point(f"London to {target}, {title}: judged {age:.1f}", alike, x=age, series=title, tag=tag)
     age = np.nanmedian([lab.judges.judge(load_photo(lab.data / record.file)).age for record, _ in starts])
     yield point(f"London unchanged: judged {age:.1f}", 1, x=age, series="Unchanged photo", baseline=True)
     for system, (age, alike, count) in ON_OTHER_FACES.items():

@@ -63,6 +63,7 @@ def _lines(figures: Sequence[Figure], value: Spec, x_title: str) -> Spec:
         "layer": [
             {"mark": {"type": "line", "strokeWidth": 2}, "encoding": dashes},
             {"mark": {"type": "circle", "size": 45, "opacity": 1}, "encoding": {"tooltip": {"field": "tip"}}},
+            _layer("tag", {"type": "text", "dx": 8, "dy": -8, "fontSize": 10}, text="tag"),
         ],
     }
 
@@ -121,6 +122,7 @@ def _datum(figure: Figure) -> Spec:
         "end": max(figure.value, goal or 0),
         "series": figure.series,
         "variant": figure.variant,
+        "tag": figure.tag or None,
         "goal": goal,
         "tip": "; ".join(map(str, filter(None, facts))),
     }

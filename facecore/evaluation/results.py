@@ -43,6 +43,7 @@ class Figure:
     x_unit: str = ""
     variant: str = ""  # of a series: the same colour, in another kind of line
     baseline: bool = False  # drawn in grey
+    tag: str = ""  # written beside a point of a line
 
     @property
     def goal(self) -> str:

@@ -53,6 +53,14 @@ class Study:
     grey: bool
     trials: tuple[Trial, ...]
     answers: tuple[int, ...] = ()  # grades, or positions from 1
+    earlier: tuple["Study", ...] = ()  # the same person's, so that starting another loses no answer
+
+    @property
+    def answered_so_far(self) -> tuple["Study", ...]:
+        return (*self.earlier, replace(self, earlier=())) if self.answers else self.earlier
+
+    def after(self, last: "Study | None") -> "Study":
+        return replace(self, earlier=last.answered_so_far if last else ())
 
     @property
     def current(self) -> Trial | None:

@@ -155,11 +155,11 @@ def table2(lab: Lab) -> Iterator[Figure]:
         yield Figure(
             f"{gap}: guided over AGES (the paper has {ratio:.2f})", overall[gap, "guided"] / overall[gap, "AGES"], count
         )
-        yield Figure(
-            f"{gap}: shipped, against no change", overall[gap, "shipped"], count, most=overall[gap, "no change"]
-        )
+        name = f"{gap}: shipped point error; the goal is that of no change"
+        yield Figure(name, overall[gap, "shipped"], count, most=overall[gap, "no change"], unit="%")
     shipped, mean_face = (float(np.mean([overall[gap, m] for gap in PAPER_RATIOS])) for m in ("shipped", "mean face"))
-    yield Figure("Average of the gaps: shipped, against the mean face", shipped, len(pairs), most=mean_face)
+    name = "Average shipped point error; the goal is the mean face's"
+    yield Figure(name, shipped, len(pairs), most=mean_face, unit="%")
 
 
 def more_photos(lab: Lab) -> Iterator[Figure]:

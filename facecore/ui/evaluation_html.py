@@ -67,7 +67,7 @@ def trial(study: Study, shown: Trial) -> str:
         pictures += f"<figure>{_button(step, position, figure) if is_choice else figure}</figure>"
     grades = (_button(step, grade, f"{grade}<small>{GRADE_WORDS.get(grade, '')}</small>") for grade in study.choices)
     return (
-        f'<div class="trial"><progress value="{step}" max="{len(study.trials)}"></progress>'
+        f'<div class="trial" tabindex="-1"><progress value="{step}" max="{len(study.trials)}"></progress>'
         f'<p class="note" role="status">Trial {step + 1} of {len(study.trials)}</p><h3>{QUESTIONS[study.kind]}</h3>'
         f'<div class="pictures">{pictures}</div><div class="grades">{"" if is_choice else "".join(grades)}</div>'
         f"<nav>{_button(step, 'back', 'Back') * (step > 0)}{_button(step, 'end', 'Finish now')}</nav></div>"

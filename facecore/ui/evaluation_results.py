@@ -20,9 +20,9 @@ AGING, RECOGNITION, SPEED, TABLE = TOPICS = ("Aging", "Recognition", "Speed", "A
 MOST_CHARTS = 12  # of one topic
 ADVICE = "The commands facecore evaluate and facecore bench write one, and FACECORE_RESULTS names the file to show."
 READINGS = {  # by how a chart's title starts, in the order shown
-    "Age against identity": "Medians over London's held-out faces, at targets of 10 to 80. The judge reads real people "
-    "of 70 as about 60. FRAN (its oldest frames, 3 faces) and HRFAE (at 65, 10 faces) are the same judges' readings "
-    "of published pictures of other people, so they are a rough guide only.",
+    "Age against identity": "Medians over London's held-out faces; a point's number is its target. The judge reads "
+    "real people of 70 as about 60. FRAN (its oldest frames, 3 faces) and HRFAE (at 65, 10 faces) are the same "
+    "judges' readings of published pictures of other people, so they are a rough guide only.",
     "Table 2: point error": "FG-NET's manual points against the person's real later photo, with the person left out "
     "of training. Shorter is better. Guided is the paper's method, and Shipped is what this app makes of it. The mean "
     "face is hard to beat, so this says little about likeness.",

@@ -1,6 +1,7 @@
 """The Evaluation tab's user studies. Which method made a picture stays on the server until the last answer."""
 
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def add_studies(album: AlbumPanel) -> None:
         download = gr.DownloadButton("↓ CSV", interactive=False, size="md", scale=0, min_width=110)
     stage = gr.HTML(note(ADVICE), js_on_load=SCRIPT, elem_id="evaluation-study")
     outputs = [study, stage, download]
-    album.on(start.click, _on_start, [kind, ages, grey], outputs, show_progress_on=stage)
+    album.on(start.click, _on_start, [study, kind, ages, grey], outputs, show_progress_on=stage)
     stage.click(_on_answer, study, outputs, **PAGE_EVENT, show_progress="hidden")
     # For likeness, the target is the age in the later photo.
     kind.input(lambda kind: gr.update(interactive=kind != SIMILAR), kind, ages, **PAGE_EVENT, show_progress="hidden")
@@ -50,6 +51,7 @@ def add_studies(album: AlbumPanel) -> None:
 def _on_start(
     photos: list[Photo] | None,
     cards: str,
+    last: Study | None,
     kind: str,
     ages: list[int] | None,
     grey: bool,
@@ -59,8 +61,8 @@ def _on_start(
         targets, steps = chosen_ages(ages, MOST_AGES), by_photo(progress, "Preparing the trials")
         study, problems = new_study(kind, required(photos, cards), targets, grey, folder(), steps)
     except FacecoreError as error:
-        return _showing(None, problem(str(error)))
-    return _showing(study if study.trials else None, report("", problems) if problems else "")
+        return _showing(last, problem(str(error)))
+    return _showing(study.after(last) if study.trials else last, report("", problems) if problems else "")
 
 
 def _on_answer(study: Study | None, sent: gr.EventData) -> Any:
@@ -76,17 +78,18 @@ def _on_answer(study: Study | None, sent: gr.EventData) -> Any:
 
 
 def _showing(study: Study | None, said: str = "") -> Shown:
-    no_file = gr.update(value=None, interactive=False)
     if study is None:
-        return None, said, no_file
+        return None, said, _download(())
     if study.current and study.current.exists:
-        return study, evaluation_html.trial(study, study.current) + said, no_file
+        return study, said + evaluation_html.trial(study, study.current), _download(study.earlier)
     said += problem(EXPIRED) if study.current else ""
-    download = gr.update(value=_csv_file(study), interactive=True) if study.answers else no_file
-    return study.ended(), said + evaluation_html.summary(study), download
+    return study.ended(), said + evaluation_html.summary(study), _download(study.answered_so_far)
 
 
-def _csv_file(study: Study) -> str:
-    with written_whole(path := download_path(f"study-{study.kind}.csv")) as partial:
-        partial.write_bytes(as_csv(study.rows(), COLUMNS))
-    return str(path)
+def _download(studies: Sequence[Study]) -> Any:
+    if not studies:
+        return gr.update(value=None, interactive=False)
+    rows = [{"run": run, **row} for run, study in enumerate(studies, 1) for row in study.rows()]
+    with written_whole(path := download_path("studies.csv")) as partial:
+        partial.write_bytes(as_csv(rows, ("run", *COLUMNS)))
+    return gr.update(value=str(path), interactive=True)

@@ -80,6 +80,21 @@ def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, serve
     for row in rows:
         expect(stage.locator("tr", has_text=row["method"])).to_contain_text(f"{row['grade']}.0")
 
+    page.get_by_label("Which is best").check()
+    page.get_by_role("button", name="Start the study").click()
+    expect(stage.locator(".trial")).to_be_focused()
+    stage.locator("[data-value='2']").click()
+    expect(stage).to_contain_text("Trial 2 of 2")
+    expect(stage.locator(".trial")).to_be_focused()
+    cards.nth(0).get_by_label("Later photo").select_option(label="None")
+    page.get_by_label("How like a real later photo").check()
+    page.get_by_role("button", name="Start the study").click()
+    expect(stage.get_by_role("alert")).to_contain_text("Add a real later photo")
+    stage.get_by_role("button", name="Finish now").click()
+    expect(stage).to_contain_text("Your answers to 1 trial")
+    both = list(csv.DictReader(download(page, "↓ CSV").read_text(encoding="utf-8-sig").splitlines()))
+    assert both[:3] == rows and [(row["run"], row["chosen"]) for row in both[3:]] == [("2", c) for c in "010"]
+
     page.get_by_role("button", name="Delete my photos").click()
     expect(page.locator("#deleted-notice")).to_be_visible()
     assert set(server.cache.rglob("*.*")) <= before

@@ -10,5 +10,9 @@ addEventListener("keydown", ({ key, repeat, ctrlKey, metaKey, altKey, target }) 
   }
 });
 
-// A study starts below the controls, which on a small screen is out of sight.
-watch("value", () => element.querySelector(".trial:has([data-step='0'])")?.scrollIntoView({ block: "nearest" }));
+watch("value", () => {
+  // Left on a button, the focus would let Space or Enter start again, or repeat the last grade.
+  element.querySelector(".trial")?.focus({ preventScroll: true });
+  // A study starts below the controls, which on a small screen is out of sight.
+  if (element.querySelector("[data-step='0']")) element.scrollIntoView({ block: "nearest" });
+});
