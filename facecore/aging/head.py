@@ -19,7 +19,7 @@ from facecore.geometry.filters import blur, channel_sum, grown, log_levels, lumi
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import Raster, look_up, pixel_places
 
-WORK_FACE_PX = 384  # changes are worked out at no more than this, then applied to the photo's own pixels
+WORK_FACE_PX = 320  # the bank's own; changes are worked out at no more, then applied to the photo's own pixels
 FIELD_FACE_PX = 128  # for smooth fields: where each pixel lies in the mesh, and how it moves
 MONOCHROME_WITHIN = 1.6  # levels of colour that brightness alone does not explain
 FINE_FACE_PX, FINE_SHARPNESS = (160, 340), (0.25, 0.42)
@@ -76,7 +76,7 @@ class Head:
     @property
     def fineness(self) -> float:
         """From 0 for a face too small or too soft to show fine lines and single hairs, to 1."""
-        return float(ramp(self.face_px, *FINE_FACE_PX) * ramp(self.sharpness, *FINE_SHARPNESS))
+        return float(ramp(self.face_px * self.view.scale, *FINE_FACE_PX) * ramp(self.sharpness, *FINE_SHARPNESS))
 
     @cached_property
     def skin_rgb(self) -> np.ndarray:
