@@ -49,7 +49,8 @@ class Excerpt:
 
 def render(excerpt: Excerpt, head: Head, canvas: Canvas, flow: np.ndarray) -> np.ndarray:
     """Repaint, then warp, then paste back."""
-    result, painted = excerpt.pixels.copy(), _repainted(excerpt.head_pixels, head, canvas)
+    painted = _repainted(excerpt.head_pixels, head, canvas)  # first, as it needs the most memory
+    result = excerpt.pixels.copy()
     (top, ys), (left, xs) = (
         _places_along(excerpt.box.slices[axis], result.shape[axis], head.box.slices[axis], painted.shape[axis])
         for axis in (0, 1)
@@ -64,7 +65,7 @@ def render(excerpt: Excerpt, head: Head, canvas: Canvas, flow: np.ndarray) -> np
     if places.size:
         places[..., 0] += xs[columns]
         places[..., 1] += ys[rows, None]
-        result[onto_rows, onto_columns] = look_up(painted, places, cv2.INTER_CUBIC)
+        look_up(painted, places, cv2.INTER_CUBIC, out=result[onto_rows, onto_columns])
     return result
 
 

@@ -50,8 +50,9 @@ def look_up(
     places_xy: np.ndarray,
     interpolation: int = cv2.INTER_LINEAR,
     border: int = cv2.BORDER_REPLICATE,
+    out: np.ndarray | None = None,
 ) -> np.ndarray:
-    return cv2.remap(picture, places_xy, None, interpolation, borderMode=border)  # type: ignore[call-overload]
+    return cv2.remap(picture, places_xy, None, interpolation, out, border)  # type: ignore[call-overload]
 
 
 def pixel_places(shape_hw: tuple[int, ...]) -> np.ndarray:
