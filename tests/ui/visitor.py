@@ -8,8 +8,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import facecore
+from facecore.geometry.box import Box
 from facecore.photo import load_photo
-from facecore.ui.screen import close_up, fit_screen
+from facecore.ui.screen import SCREEN_PX, close_up
 
 UNTIL_STILL = """() => new Promise((done) => {
     let timer = setTimeout(done, 250);
@@ -51,10 +52,12 @@ class Visitor:
     def sees(self, face, target, **options):
         """Wait until the page shows the library's result, as near as a JPEG of it can."""
         study = facecore.age_study(face, target, **options)
-        window = np.s_[:, :] if study.is_portrait else close_up(study.picture.shape, face.box)
+        rows, columns = close_up(face.photo.shape, face.box)
+        box = study.box if study.is_portrait else Box(columns.start, rows.start, columns.stop, rows.stop)
+        shown = study.excerpt(box, min(box.longer_side, SCREEN_PX))
         expect(self.caption).to_contain_text(f"Age {face.age:.0f} on the left, {target} on the right")
-        for side, picture in enumerate((study.before, study.picture)):
-            wanted = as_jpeg(fit_screen(picture[window]))
+        for side, picture in enumerate((shown.pixels, study.aged(shown))):
+            wanted = as_jpeg(picture)
             self.until(lambda side=side, wanted=wanted: np.array_equal(self.fetch(self.results.nth(side)), wanted))
 
     def sees_no_result(self):
