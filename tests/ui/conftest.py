@@ -66,6 +66,7 @@ def browser(tmp_path_factory, astronaut):
 def open_page(browser, server):
     """Opens the app as a new visitor. The test fails if a page throws, or asks any other server for anything."""
     contexts, faults = [], []
+    server.scenes.shrink(0, sparing=set())  # earlier tests' clients never close a tab
 
     def refuse(route):
         faults.append(f"outside request: {route.request.url}")
