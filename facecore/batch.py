@@ -14,6 +14,7 @@ from facecore.errors import FacecoreError
 from facecore.photo import READ_SUFFIXES, WRITE_SUFFIXES, Rgb, is_marked, load_photo, save_photo
 
 KEPT_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")  # the rest are slow to write or hard to open
+NO_PHOTOS = "No photos found here. Check the path."
 MAX_THREADS = 8  # each holds a full-size photo and its result
 
 
@@ -43,9 +44,7 @@ def edit_files(
     A result that is not a picture comes with the way to `save` it and its `suffix`.
     """
     found = {argument: photos_named_by(argument) for argument in arguments}
-    unmatched = [
-        Outcome(Path(name), problem="No photos found here. Check the path.") for name in found if not found[name]
-    ]
+    unmatched = [Outcome(Path(name), problem=NO_PHOTOS) for name in found if not found[name]]
     sources: dict[Path, tuple[Path, Path]] = {}  # each once, with the subfolder in which a pattern found it
     for argument, paths in found.items():
         base = base_folder(argument)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from facecore.batch import base_folder, photos_named_by
+from facecore.batch import NO_PHOTOS, base_folder, photos_named_by
 from facecore.errors import FacecoreError
 from facecore.photo import written_whole
 from facecore.recognition.names import checked_name, name_from_path
@@ -152,12 +152,12 @@ def _find(arguments: list[str]) -> tuple[dict[Path, Path], dict[Path, str]]:
     found: dict[Path, Path] = {}
     problems = {}
     for argument in arguments:
-        root = Path(argument).expanduser()
+        root, base = Path(argument).expanduser(), base_folder(argument)
         subfolders = sorted(path for path in root.glob("[!.]*") if path.is_dir()) if root.is_dir() else []
         paths = [path for place in (argument, *subfolders) for path in photos_named_by(str(place))]
-        found |= {path: path.relative_to(base_folder(argument)) for path in paths}
+        found |= {path: path.relative_to(base) for path in paths}
         if not paths:
-            problems[root] = "No photos found here. Check the path."
+            problems[root] = NO_PHOTOS
     return found, problems
 
 

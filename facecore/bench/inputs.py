@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facecore.batch import photos_named_by
+from facecore.batch import NO_PHOTOS, photos_named_by
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
@@ -82,7 +82,7 @@ def _portraits(arguments: list[str], most: int) -> list[Face]:
     """Return the first faces that every feature accepts, and that are alone in their photos."""
     named = {argument: photos_named_by(argument) for argument in arguments}
     if unmatched := [argument for argument, paths in named.items() if not paths]:
-        raise FacecoreError(f"{unmatched[0]}: No photos found here. Check the path.")
+        raise FacecoreError(f"{unmatched[0]}: {NO_PHOTOS}")
     faces = filter(None, map(_portrait, itertools.chain(*named.values())))
     if chosen := list(itertools.islice(faces, most)):
         return chosen

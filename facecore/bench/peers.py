@@ -1,4 +1,4 @@
-"""Two other systems, timed in the same run, so that a ratio holds where a time would not."""
+"""Two other systems, timed in the same run, and facecore's ratios to them."""
 
 import json
 from collections.abc import Iterator

@@ -85,7 +85,7 @@ class Portrait:
     @cached_property
     def places(self) -> np.ndarray:
         """Each pixel's x and y, in face heights about the pivot, as two planes."""
-        return cv2.transform(pixel_places(self.in_photo.shape), COARSE.frame.matrix).transpose(2, 0, 1).copy()
+        return _coarse_places()
 
     def region(self, *outlines: list[int]) -> np.ndarray:
         return regions.region_mask(COARSE.frame.inward(self.photographed), outlines, self.in_photo.shape)
@@ -116,9 +116,13 @@ class Portrait:
         return float(ramp(abs(self.sideways), *ONE_SIDED))
 
 
+def _coarse_places() -> np.ndarray:
+    return cv2.transform(pixel_places((COARSE_PX, COARSE_PX)), COARSE.frame.matrix).transpose(2, 0, 1).copy()
+
+
 def _continued(rgb: np.ndarray, in_photo: np.ndarray, masks: Masks) -> np.ndarray:
     """Melt the photo's repeated last pixels into a blur. A head that the frame cuts must not bleed across it."""
-    x, y = cv2.split(cv2.transform(pixel_places(in_photo.shape), COARSE.frame.matrix))
+    x, y = _coarse_places()
     head_and_neck = ramp(np.hypot(x / BUST_RADII[0], y / BUST_RADII[1]), 1.25, 0.7)
     apart = ramp(grown(masks.hair + masks.face_skin + masks.body_skin, 2), 0.3, 0.05)
     small = resized(rgb, in_photo.shape).astype(np.float32)

@@ -10,7 +10,6 @@ import numpy as np
 from facecore import AgeStudy, age_study
 from facecore.aging.options import GREY_HAIR_RANGE, METHODS, SLIDER_AGE_RANGE, VARIATION_RANGE, WRINKLE_RANGE
 from facecore.errors import FacecoreError
-from facecore.geometry.box import Box
 from facecore.ui.age_api import add_endpoint
 from facecore.ui.age_compare import ComparePanel, StagesPanel
 from facecore.ui.age_group import GroupPanel
@@ -163,9 +162,8 @@ class AgeTab:
         if study.is_portrait:
             caption += " Ages under 18 are shown as a portrait."
         else:
-            rows, columns = close_up(face.photo.shape, face.box)
-            box = Box(columns.start, rows.start, columns.stop, rows.stop)
-            divider = 100 * float((face.box[0] + face.box[2]) / 2 - box.left) / (box.right - box.left)
+            box = close_up(face.photo.shape, face.box)
+            divider = 100 * (face.box_centre[0] - box.left) / (box.right - box.left)
             if box != study.box:
                 caption += " The download is the whole photo."
         shown = study.excerpt(box, min(box.longer_side, SCREEN_PX), "screen")

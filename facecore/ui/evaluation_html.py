@@ -8,7 +8,7 @@ from facecore.aging.compare import METHOD_TITLES
 from facecore.evaluation.album import Photo
 from facecore.evaluation.studies import BEST, REASONABLE, SIMILAR, Study, Trial
 from facecore.face.face import AGE_RANGE, SEXES
-from facecore.ui.markup import counted, text
+from facecore.ui.markup import counted, note, text
 
 CHOOSER = """
 <button type="button" data-choose="photos">Add photos</button>
@@ -68,7 +68,7 @@ def trial(study: Study, shown: Trial) -> str:
     grades = (_button(step, grade, f"{grade}<small>{GRADE_WORDS.get(grade, '')}</small>") for grade in study.choices)
     return (
         f'<div class="trial" tabindex="-1"><progress value="{step}" max="{len(study.trials)}"></progress>'
-        f'<p class="note" role="status">Trial {step + 1} of {len(study.trials)}</p><h3>{QUESTIONS[study.kind]}</h3>'
+        f"{note(f'Trial {step + 1} of {len(study.trials)}')}<h3>{QUESTIONS[study.kind]}</h3>"
         f'<div class="pictures">{pictures}</div><div class="grades">{"" if is_choice else "".join(grades)}</div>'
         f"<nav>{_button(step, 'back', 'Back') * (step > 0)}{_button(step, 'end', 'Finish now')}</nav></div>"
     )
@@ -76,7 +76,7 @@ def trial(study: Study, shown: Trial) -> str:
 
 def summary(study: Study) -> str:
     if not study.answers:
-        return '<p class="note" role="status">No trial was answered.</p>'
+        return note("No trial was answered.")
     is_choice, rows = study.kind == BEST, ""
     for method, score in study.scores().items():
         spread = "" if score.spread is None else f" ± {score.spread:.1f}"

@@ -81,7 +81,8 @@ def _showing(study: Study | None, said: str = "") -> Shown:
     if study is None:
         return None, said, _download(())
     if study.current and study.current.exists:
-        return study, said + evaluation_html.trial(study, study.current), _download(study.earlier)
+        download = gr.skip() if study.answers else _download(study.earlier)  # the same file until this study ends
+        return study, said + evaluation_html.trial(study, study.current), download
     said += problem(EXPIRED) if study.current else ""
     return study.ended(), said + evaluation_html.summary(study), _download(study.answered_so_far)
 

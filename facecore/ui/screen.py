@@ -59,8 +59,8 @@ def fit_screen(picture: Rgb) -> Rgb:
     return np.ascontiguousarray(resized(picture, whole.zoomed_hw(min(SCREEN_PX / whole.longer_side, 1))))
 
 
-def close_up(shape: tuple[int, ...], box_xyxy: Sequence[float]) -> tuple[slice, slice]:
-    """Return the rows and columns round a face. For an ordinary portrait that is the whole photo."""
+def close_up(shape: tuple[int, ...], box_xyxy: Sequence[float]) -> Box:
+    """Return the part of a photo round a face. For an ordinary portrait that is the whole photo."""
     left, top, right, bottom = box_xyxy
     side = CLOSE_UP_FACES * max(right - left, bottom - top)
 
@@ -70,7 +70,8 @@ def close_up(shape: tuple[int, ...], box_xyxy: Sequence[float]) -> tuple[slice, 
         start = int(np.clip(centre - side / 2, 0, length - side))
         return slice(start, start + int(side))
 
-    return span((top + bottom) / 2, shape[0]), span((left + right) / 2, shape[1])
+    rows, columns = span((top + bottom) / 2, shape[0]), span((left + right) / 2, shape[1])
+    return Box(columns.start, rows.start, columns.stop, rows.stop)
 
 
 def mark_faces(picture: Rgb, boxes_xyxy: Sequence[np.ndarray], chosen: int) -> Rgb:

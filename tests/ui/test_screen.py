@@ -32,7 +32,7 @@ def test_a_picture_inside_markup_is_marked_as_altered():
     ids=["portrait", "small face", "cut by the corner"],
 )
 def test_a_close_up_holds_the_face_and_stays_inside_the_photo(box, rows, columns):
-    assert close_up((3000, 4000, 3), box) == (slice(*rows), slice(*columns))
+    assert close_up((3000, 4000, 3), box).slices == (slice(*rows), slice(*columns))
 
 
 @pytest.mark.parametrize(("age", "current", "target"), [(25, 70, 70), (62, 70, 30), (35, 30, 70), (40, 10, 10)])

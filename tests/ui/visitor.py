@@ -8,7 +8,6 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import facecore
-from facecore.geometry.box import Box
 from facecore.photo import load_photo
 from facecore.ui.screen import SCREEN_PX, close_up
 
@@ -52,8 +51,7 @@ class Visitor:
     def sees(self, face, target, **options):
         """Wait until the page shows the library's result, as near as a JPEG of it can."""
         study = facecore.age_study(face, target, **options)
-        rows, columns = close_up(face.photo.shape, face.box)
-        box = study.box if study.is_portrait else Box(columns.start, rows.start, columns.stop, rows.stop)
+        box = study.box if study.is_portrait else close_up(face.photo.shape, face.box)
         shown = study.excerpt(box, min(box.longer_side, SCREEN_PX))
         expect(self.caption).to_contain_text(f"Age {face.age:.0f} on the left, {target} on the right")
         for side, picture in enumerate((shown.pixels, study.aged(shown))):
