@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from facecore.errors import FacecoreError
 
 if TYPE_CHECKING:
-    from facecore.aging.compare import Comparison, compare
-    from facecore.aging.group import reage_group
-    from facecore.aging.study import AgeStudy, age_study, reage
-    from facecore.aging.timeline import Timeline, timeline
+    from facecore.aging.ager import AgeStudy, age_study, reage
+    from facecore.aging.outputs.compare import Comparison, compare
+    from facecore.aging.outputs.group_photo import reage_group
+    from facecore.aging.outputs.timeline import Timeline, timeline
     from facecore.face.face import Face
     from facecore.face.finder import find_face_at, find_faces
     from facecore.pose.views import turn
@@ -34,14 +34,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "AgeStudy": "aging.study",
-    "age_study": "aging.study",
-    "reage": "aging.study",
-    "Comparison": "aging.compare",
-    "compare": "aging.compare",
-    "reage_group": "aging.group",
-    "Timeline": "aging.timeline",
-    "timeline": "aging.timeline",
+    "AgeStudy": "aging.ager",
+    "age_study": "aging.ager",
+    "reage": "aging.ager",
+    "Comparison": "aging.outputs.compare",
+    "compare": "aging.outputs.compare",
+    "reage_group": "aging.outputs.group_photo",
+    "Timeline": "aging.outputs.timeline",
+    "timeline": "aging.outputs.timeline",
     "Face": "face.face",
     "find_face_at": "face.finder",
     "find_faces": "face.finder",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from facecore.aging.ager import AgeStudy
 from facecore.aging.sketch import Sketch
-from facecore.aging.study import AgeStudy
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
 from facecore.geometry.align import Frame, Window

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facecore.aging.detail import BANK_FACE_PX
+from facecore.aging.skin.detail import BANK_FACE_PX
 from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of

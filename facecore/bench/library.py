@@ -15,7 +15,7 @@ from facecore.bench.measure import Stopwatch, in_fresh_process
 from facecore.evaluation.album import take_in
 from facecore.evaluation.contact import contact_rows, joined
 from facecore.evaluation.results import Figure
-from facecore.evaluation.studies import BEST, new_study
+from facecore.evaluation.user_studies import BEST, new_study
 from facecore.face.finder import require_faces
 from facecore.photo import load_photo
 from facecore.pose.exports import Job

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from facecore.aging.compare import METHOD_TITLES
+from facecore.aging.ager import reage, study_with
 from facecore.aging.options import METHODS, Options
-from facecore.aging.patterns import PatternModel
-from facecore.aging.persistence import Persistence
-from facecore.aging.study import reage, study_with
+from facecore.aging.outputs.compare import METHOD_TITLES
+from facecore.aging.predict.patterns import PatternModel
+from facecore.aging.predict.persistence import Persistence
 from facecore.appearance.model import SHAPE_MODES
 from facecore.bundle import Bundle, default_bundle
 from facecore.evaluation.patterns import fgnet_codes

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from facecore.aging.framing import TILE, as_taken
+from facecore.aging.outputs.framing import TILE, as_taken
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
 from facecore.face.finder import require_faces

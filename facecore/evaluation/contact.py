@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from facecore.aging.compare import METHOD_TITLES
-from facecore.aging.framing import TILE, aligned, as_taken
-from facecore.aging.study import age_study
-from facecore.aging.timeline import Progress
+from facecore.aging.ager import age_study
+from facecore.aging.outputs.compare import METHOD_TITLES
+from facecore.aging.outputs.framing import TILE, aligned, as_taken
+from facecore.aging.outputs.timeline import Progress
 from facecore.captions import strip
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import Photo, Problems, carrying_on

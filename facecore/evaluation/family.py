@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from facecore.aging.study import age_study
+from facecore.aging.ager import age_study
 from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure
 from facecore.face.face import Face

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from facecore.aging.groups import group_means, group_of
-from facecore.aging.patterns import MEAN_SMOOTHNESS, PatternModel, pattern_of
+from facecore.aging.predict.age_groups import group_means, group_of
+from facecore.aging.predict.patterns import MEAN_SMOOTHNESS, PatternModel, pattern_of
 from facecore.appearance.model import AppearanceModel
 from facecore.bundle import default_bundle
 from facecore.evaluation.protocol import Lab

@@ -18,10 +18,10 @@ from facecore.geometry.align import Placement, rotation_matrix
 from facecore.geometry.filters import resized
 from facecore.geometry.mesh import Mesh
 from facecore.photo import save_photo
-from facecore.pose.portrait import Portrait
 from facecore.pose.refit import fitted
-from facecore.pose.regression import predicted_shape
-from facecore.pose.shell import face_triangles, normals
+from facecore.pose.regression.learner import predicted_shape
+from facecore.pose.render.portrait import Portrait
+from facecore.pose.render.shell import face_triangles, normals
 from facecore.pose.views import MOST_INPUT_YAW, turn
 from facecore.training import datasets
 from facecore.training.datasets import Record

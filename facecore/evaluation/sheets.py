@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.aging.framing import aligned, as_taken
-from facecore.aging.study import age_study
+from facecore.aging.ager import age_study
+from facecore.aging.outputs.framing import aligned, as_taken
 from facecore.face.face import Face
 from facecore.geometry.align import Window
 from facecore.photo import save_photo

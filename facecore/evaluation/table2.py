@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.aging.groups import at_age
-from facecore.aging.guide import ages_prediction, guided_prediction, known_groups
-from facecore.aging.patterns import PatternModel
-from facecore.aging.persistence import Persistence
-from facecore.aging.trend import age_basis
+from facecore.aging.predict.age_groups import at_age
+from facecore.aging.predict.guide import ages_prediction, guided_prediction, known_groups
+from facecore.aging.predict.patterns import PatternModel
+from facecore.aging.predict.persistence import Persistence
+from facecore.aging.predict.trend import age_basis
 from facecore.appearance.model import SHAPE_MODES, Subspace, frontal_shape
 from facecore.bundle import default_bundle
 from facecore.evaluation.protocol import Lab

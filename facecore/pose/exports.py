@@ -17,8 +17,8 @@ from facecore.geometry import regions
 from facecore.geometry.mesh import Mesh, signed_areas
 from facecore.photo import ALTERED_NOTE, save_animation, save_photo, written_whole
 from facecore.pose.options import SIZE_PX, VIEW_YAWS
-from facecore.pose.shell import face_triangles
-from facecore.pose.vectors import FEATURES
+from facecore.pose.regression.vectors import FEATURES
+from facecore.pose.render.shell import face_triangles
 from facecore.pose.views import View, bust_of, view
 
 SHEET_YAWS = sorted((0.0, *VIEW_YAWS))

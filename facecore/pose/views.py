@@ -8,9 +8,9 @@ from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.face import Face, check_face, checked_number
 from facecore.geometry import regions
-from facecore.pose.bust import Bust
 from facecore.pose.options import METHODS, PITCH_RANGE, SIZE_PX, SIZE_RANGE, VIEW_YAWS, YAW_RANGE
-from facecore.pose.portrait import Portrait
+from facecore.pose.render.bust import Bust
+from facecore.pose.render.portrait import Portrait
 
 # Degrees. The head takes inputs to 45; the rest is room for the error of the estimate, and for the camera's height.
 MOST_INPUT_YAW = {"head": 64.0, "paper": 22.5}
@@ -37,7 +37,7 @@ def view(face: Face, yaw: float = 0, pitch: float = 0, *, method: str = "head", 
     if method == "head":
         picture, points = bust_of(face, size).draw(yaw, pitch)
         return View(picture, points[: regions.POINT_COUNT])
-    from facecore.pose.synthesis import synthesise  # SciPy is slow to import
+    from facecore.pose.regression.synthesis import synthesise  # SciPy is slow to import
 
     portrait = _portrait(face, method, size)
     if pitch:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image
 
-from facecore.aging.study import age_study
+from facecore.aging.ager import age_study
 from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.face import Face

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.aging.groups import group_of
-from facecore.aging.patterns import PatternModel
-from facecore.aging.persistence import Persistence
-from facecore.aging.trend import Trend, age_basis, look_of
+from facecore.aging.predict.age_groups import group_of
+from facecore.aging.predict.patterns import PatternModel
+from facecore.aging.predict.persistence import Persistence
+from facecore.aging.predict.trend import Trend, age_basis, look_of
 from facecore.appearance.model import SHAPE_MODES, TEXTURE_MODES, AppearanceModel, Subspace, texture_vector
 from facecore.bundle import Bundle
 from facecore.face.face import SEXES

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from facecore.aging.detail import BANK_FACE_PX, BASE_BLUR, LEVELS_PER_LOG, PATCH_PX, DetailBank, patches
+from facecore.aging.skin.detail import BANK_FACE_PX, BASE_BLUR, LEVELS_PER_LOG, PATCH_PX, DetailBank, patches
 from facecore.aging.zones import crease_zone
 from facecore.bundle import Bundle
 from facecore.face.finder import describe

@@ -11,8 +11,8 @@ from facecore.geometry.align import Frame, resample
 from facecore.geometry.filters import blur, grown, log_levels, luminance, ramp
 from facecore.geometry.warp import look_up, pixel_places
 from facecore.photo import load_photo
-from facecore.pose.ear import EAR_WINDOW, ROOT, MeanEar, cheek_colour
-from facecore.pose.portrait import COARSE, Portrait
+from facecore.pose.render.ear import EAR_WINDOW, ROOT, MeanEar, cheek_colour
+from facecore.pose.render.portrait import COARSE, Portrait
 from facecore.training import datasets
 
 PORTRAIT_PX = 512

@@ -8,8 +8,8 @@ import numpy as np
 from facecore.bundle import Bundle
 from facecore.geometry.align import Placement
 from facecore.geometry.mesh import MIRROR_XYZ, Mesh
-from facecore.pose.regression import TRAINED_YAWS, Learner, file_names
-from facecore.pose.vectors import without_roll
+from facecore.pose.regression.learner import TRAINED_YAWS, Learner, file_names
+from facecore.pose.regression.vectors import without_roll
 from facecore.training.ear import build_ear
 from facecore.training.labels import read_labels
 

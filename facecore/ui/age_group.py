@@ -5,7 +5,7 @@ from functools import partial
 import gradio as gr
 
 from facecore import reage_group
-from facecore.aging.group import age_after
+from facecore.aging.outputs.group_photo import age_after
 from facecore.ui.age_panel import Job, SlowPanel, Values
 from facecore.ui.markup import note
 from facecore.ui.picker import Updates, slider_value

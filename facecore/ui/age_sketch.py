@@ -12,7 +12,7 @@ import numpy as np
 
 from facecore import AgeStudy, Face
 from facecore.aging.drawing import BRUSH_PX, PAD, Line, pad_landmarks, sketch_from_lines
-from facecore.aging.framing import aligned
+from facecore.aging.outputs.framing import aligned
 from facecore.errors import FacecoreError
 from facecore.ui.age_panel import Job, Panel, Values
 from facecore.ui.markup import note

@@ -9,7 +9,7 @@ import gradio as gr
 from pydantic import BaseModel, FiniteFloat, TypeAdapter
 
 from facecore.aging.options import SLIDER_AGE_RANGE
-from facecore.aging.timeline import Progress
+from facecore.aging.outputs.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import Photo, Problems, carrying_on, take_in
 from facecore.photo import MAX_BYTES

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from facecore.aging.compare import METHOD_TITLES
+from facecore.aging.outputs.compare import METHOD_TITLES
 from facecore.evaluation.album import Photo
-from facecore.evaluation.studies import BEST, REASONABLE, SIMILAR, Study, Trial
+from facecore.evaluation.user_studies import BEST, REASONABLE, SIMILAR, Study, Trial
 from facecore.face.face import AGE_RANGE, SEXES
 from facecore.ui.markup import counted, note, text
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import gradio as gr
 
-from facecore.aging.compare import METHOD_TITLES
+from facecore.aging.outputs.compare import METHOD_TITLES
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import Photo, stored
 from facecore.evaluation.contact import contact_rows, joined

@@ -9,7 +9,7 @@ import gradio as gr
 
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import Photo
-from facecore.evaluation.studies import BEST, COLUMNS, REASONABLE, SIMILAR, Study, new_study
+from facecore.evaluation.user_studies import BEST, COLUMNS, REASONABLE, SIMILAR, Study, new_study
 from facecore.photo import written_whole
 from facecore.recognition.table import as_csv
 from facecore.ui import evaluation_html

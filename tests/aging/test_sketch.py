@@ -4,7 +4,7 @@ import pytest
 
 from facecore import FacecoreError, age_study, reage
 from facecore.aging.sketch import Sketch, sketch_atlas
-from facecore.aging.strokes import centre_lines
+from facecore.aging.skin.strokes import centre_lines
 from facecore.geometry.filters import blur, grown, log_levels, luminance
 from facecore.geometry.warp import Raster
 

@@ -7,11 +7,11 @@ import pytest
 
 import facecore
 from facecore import FacecoreError
-from facecore.aging.compare import METHOD_TITLES
-from facecore.evaluation import studies
+from facecore.aging.outputs.compare import METHOD_TITLES
+from facecore.evaluation import user_studies
 from facecore.evaluation.album import GONE, MOST_FACE_PX, take_in
 from facecore.evaluation.contact import CELL, contact_rows
-from facecore.evaluation.studies import BEST, REASONABLE, SIMILAR, Score, Study, Trial, new_study
+from facecore.evaluation.user_studies import BEST, REASONABLE, SIMILAR, Score, Study, Trial, new_study
 from facecore.photo import load_photo
 
 
@@ -56,9 +56,9 @@ def test_a_trial_shows_each_method_under_its_own_key_and_framed_alike(photos, tm
 
 
 def test_no_method_keeps_to_a_place(photos, tmp_path, monkeypatch):
-    monkeypatch.setattr(studies, "age_study", lambda *_, **__: None)
-    monkeypatch.setattr(studies, "aligned", lambda *_: np.zeros((8, 8, 3), np.uint8))
-    monkeypatch.setattr(studies, "random", random.Random(0))
+    monkeypatch.setattr(user_studies, "age_study", lambda *_, **__: None)
+    monkeypatch.setattr(user_studies, "aligned", lambda *_: np.zeros((8, 8, 3), np.uint8))
+    monkeypatch.setattr(user_studies, "random", random.Random(0))
     choices, ratings = (new_study(k, photos[:1], range(30, 70), False, tmp_path)[0].trials for k in (BEST, REASONABLE))
     assert len({tuple(trial.pictures) for trial in choices}) == 6
     assert len({(trial.target, *trial.pictures) for trial in ratings}) == len(ratings) == 120

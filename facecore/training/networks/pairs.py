@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from facecore.aging.groups import at_age
-from facecore.aging.refiner import conditions
-from facecore.aging.trend import Trend
+from facecore.aging.predict.age_groups import at_age
+from facecore.aging.predict.trend import Trend
+from facecore.aging.skin.refiner import conditions
 from facecore.aging.zones import painted_zone, soft_region
 from facecore.appearance.model import SHAPE_MODES, AppearanceModel
 from facecore.bundle import Bundle

@@ -9,8 +9,8 @@ import numpy as np
 import onnx
 from onnxruntime import quantization
 
+from facecore.aging.ager import study_with
 from facecore.aging.options import SLIDER_AGE_RANGE, Options
-from facecore.aging.study import study_with
 from facecore.bundle import Bundle
 from facecore.face.finder import faces_in
 from facecore.photo import load_photo

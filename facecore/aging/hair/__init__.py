@@ -1,0 +1,1 @@
+"""Hair, brows and beard at another age."""

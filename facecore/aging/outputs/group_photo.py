@@ -1,0 +1,48 @@
+"""Age everyone in a photo by the same number of years."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from facecore.aging.ager import age_study
+from facecore.aging.options import ADULT_AGE, YEARS_RANGE
+from facecore.aging.outputs.timeline import Progress
+from facecore.errors import FacecoreError
+from facecore.face.face import AGE_RANGE, Face, checked_number
+from facecore.photo import Rgb
+
+
+def age_after(age: float, years: float) -> float:
+    """Return the age that a member of a group is given. Nobody is made younger than 18, so a child stays as it is."""
+    return float(np.clip(age + years, min(age, ADULT_AGE), AGE_RANGE[1]))
+
+
+def reage_group(
+    faces: Sequence[Face],
+    years: float,
+    *,
+    method: str = "full",
+    grey_hair: float = 1.0,
+    wrinkles: float = 1.0,
+    variation: int = 0,
+    progress: Progress = iter,
+) -> Rgb:
+    """Return the faces' photo with each of them older by some years, or younger by a negative number."""
+    years = checked_number("number of years", years, YEARS_RANGE)
+    if not isinstance(faces, Sequence) or not faces or not all(isinstance(face, Face) for face in faces):
+        raise FacecoreError("Give a list of one or more faces, as facecore.find_faces(photo) returns.")
+    picture = faces[0].photo
+    if not all(face.photo is picture or np.array_equal(face.photo, picture) for face in faces):
+        raise FacecoreError("The faces of a group must all come from one photo.")
+    # Each head is aged in the picture that the last one left, so where two overlap neither undoes the other.
+    # The largest is likely to be in front, and goes last.
+    picture = picture.copy()
+    for face in progress(sorted(faces, key=lambda face: face.frame.scale)):
+        frames = dict.fromkeys([*face.neighbours, *(other.frame for other in faces)])
+        neighbours = tuple(frame for frame in frames if frame != face.frame)
+        afresh = replace(face, photo=picture, neighbours=neighbours, _memory={})
+        target = age_after(face.age, years)
+        study = age_study(afresh, target, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
+        picture[study.changed.slices] = study.aged(study.excerpt(study.changed, study.changed.longer_side))
+    return picture

@@ -1,0 +1,92 @@
+"""The paper's first stage for one face: from its code, the change of shape and texture that the years bring."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from facecore.aging.head import Head
+from facecore.aging.options import FATHER, MOTHER, Family, other_slot
+from facecore.aging.predict import parents
+from facecore.aging.predict.age_groups import at_age, group_of
+from facecore.aging.predict.coding import Coded
+from facecore.aging.predict.guide import ages_prediction, guided_prediction, known_groups
+from facecore.aging.predict.patterns import PatternModel
+from facecore.aging.predict.persistence import Persistence
+from facecore.aging.predict.trend import Trend
+from facecore.appearance.model import APPEARANCE_FACE_PX, SHAPE_MODES, AppearanceModel
+from facecore.bundle import Bundle
+from facecore.face.face import Face
+from facecore.geometry.atlas import atlas_of
+from facecore.geometry.regions import POINT_COUNT
+
+PARENTS = {"father": ("male", FATHER), "mother": ("female", MOTHER)}
+
+
+@dataclass(frozen=True, eq=False)
+class Life:
+    """One face's predicted aging pattern."""
+
+    pattern: np.ndarray
+    age: float
+    traits: np.ndarray  # per group, what sets this face apart from the mean
+    parent_ratios: dict[str, float]
+    appearance: AppearanceModel
+    texture_hw: tuple[int, int]
+
+    @classmethod
+    def predict(cls, face: Face, head: Head, family: Family, guided: bool, bundle: Bundle) -> "Life":
+        coded = Coded.of(head.points[:POINT_COUNT], head.texture, head.atlas, bundle)
+        means = bundle.model(f"trends.{face.sex}", Trend).means_for(coded.look, face.age)
+        # FG-NET says how a person's own features carry over the years; larger sets say what the years do to all.
+        model = replace(bundle.model(f"patterns.{face.sex}", PatternModel), means=means)
+        traits, departure = coded.traits(face.age, face.sex, bundle), coded.code - at_age(means, face.age)
+        codes = [coded.code]
+        for index, other in enumerate(family.others):  # as it would be in this photo's light
+            theirs = Coded.of_relative(other, other_slot(index), bundle).traits(other.age, face.sex, bundle)
+            codes.append(at_age(means, other.age) + departure + theirs - traits)
+        known = known_groups(np.array(codes), np.array([face.age, *(other.age for other in family.others)]), means)
+        ratios: dict[str, float] = {}
+        inherited = np.zeros_like(means)
+        if guided:
+            pattern = bundle.model("patterns.persistence", Persistence).faded(
+                guided_prediction(known, model), means, list(known)
+            )
+            if family.parents:
+                ratios, pull = _inheritance(traits, face.age, family, bundle)
+                if family.parents_mode == "training":
+                    pull = parents.by_extended_training(known, model, pull)
+                inherited = family.influence * pull
+        else:
+            pattern = ages_prediction(known, model)
+        texture_hw = atlas_of(head.mesh, APPEARANCE_FACE_PX).size_wh[::-1]
+        return cls(pattern + inherited, face.age, traits + inherited, ratios, AppearanceModel.load(bundle), texture_hw)
+
+    def shape_by(self, age: float) -> np.ndarray:
+        """Return the displacement of each point of the frontal face, in face heights."""
+        return self.appearance.shape.change(self._gained(age)[:SHAPE_MODES]).reshape(-1, 3)
+
+    def texture_by(self, age: float) -> np.ndarray:
+        """Return the log-ratio of brightness in the mean shape."""
+        return self._texture(self._gained(age))
+
+    def traits_at(self, age: float) -> np.ndarray:
+        return self._texture(at_age(self.traits, age).astype(np.float32))
+
+    def _gained(self, age: float) -> np.ndarray:
+        return (at_age(self.pattern, age) - at_age(self.pattern, self.age)).astype(np.float32)
+
+    def _texture(self, code: np.ndarray) -> np.ndarray:
+        return self.appearance.texture.change(code[SHAPE_MODES:]).reshape(self.texture_hw)
+
+
+def _inheritance(traits: np.ndarray, age: float, family: Family, bundle: Bundle) -> tuple[dict[str, float], np.ndarray]:
+    theirs = np.array(
+        [
+            Coded.of_relative(parent, PARENTS[slot][1], bundle).traits(parent.age, PARENTS[slot][0], bundle)
+            for slot, parent in family.parents.items()
+        ]
+    )
+    ratios = parents.impact_ratios(traits, theirs)
+    return dict(zip(family.parents, ratios.tolist(), strict=True)), parents.family_pull(
+        traits, theirs, ratios, int(group_of(age))
+    )

@@ -1,0 +1,1 @@
+"""Put a predicted change into the photo: its colours first, then its shape."""

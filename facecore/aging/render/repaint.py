@@ -1,0 +1,137 @@
+"""The full method's colours: guided prediction, refined, with detail and hair."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+import numpy as np
+
+from facecore.aging.hair import greying
+from facecore.aging.hair.facial_hair import FacialHair
+from facecore.aging.head import Head
+from facecore.aging.options import Options
+from facecore.aging.predict.prediction import Life
+from facecore.aging.render.change import Canvas
+from facecore.aging.schedule import (
+    BUILD,
+    COARSE_REFINER_SHARE,
+    CREASES,
+    GREYNESS,
+    REFINER_SHARE,
+    SKETCH_DEPTH,
+    WHISKERS,
+    between,
+)
+from facecore.aging.skin import shading
+from facecore.aging.skin.creases import Creases, SketchedCreases
+from facecore.aging.skin.detail import DetailBank
+from facecore.aging.skin.refiner import refine
+from facecore.aging.zones import brow_zone
+from facecore.bundle import Bundle
+from facecore.face.face import Face
+from facecore.geometry.filters import log_levels, ramp, times
+
+SEARCH_AGE = 75  # creases are chosen once, to suit the face at this age
+MOST_SMOOTHING = 0.5
+SHAVEN_PORES = 0.8  # how much of what is finer than the view goes with a beard
+OWN_BROWS, BROW_SURROUND = 0.65, 0.025  # a growing child keeps this share of its brows; the average adult's hide it
+PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
+
+
+def scalp_recolouring(face: Face, head: Head, options: Options) -> greying.Recolouring | None:
+    if options.method != "full" or not (amount := _greying(face, options)):
+        return None
+    return face.remember("hair", lambda: greying.greying(head) if amount > 0 else greying.dyeing(head), amount > 0)
+
+
+def _greying(face: Face, options: Options) -> float:
+    """Return the grey to add; or, if negative, the share to take out of the grey that the face's age has."""
+    gained = between(GREYNESS, face.age, options.age)
+    return options.grey_hair * (gained if gained > 0 else gained / max(float(np.interp(face.age, *GREYNESS)), 0.3))
+
+
+@dataclass(frozen=True)
+class Painter:
+    face: Face
+    head: Head
+    life: Life
+    options: Options
+    bundle: Bundle
+
+    def predicted(self) -> Canvas:
+        """The paper's first stage alone."""
+        canvas, head = Canvas.of(self.head), self.head
+        shading.shade(canvas, head, head.draped(shading.settled(head, self._guided(self.options.age)), head.atlas))
+        return canvas
+
+    def full(self, scalp: Future[greying.Recolouring | None]) -> Canvas:
+        """`scalp` is `scalp_recolouring`, which another thread works out while the skin is painted."""
+        canvas, amount = Canvas.of(self.head), _greying(self.face, self.options)
+        shaving = max(-between(WHISKERS, self.face.age, self.options.age), 0)
+        self._paint_skin(canvas, shaving)
+        if recolouring := scalp.result():
+            recolouring.apply(canvas, abs(amount))
+            greying.recolour_facial_hair(canvas, self.head, self._facial_hair(), amount * (1 - shaving))
+        return canvas
+
+    def _paint_skin(self, canvas: Canvas, shaving: float) -> None:
+        head, facial, box = self.head, self._facial_hair(), self.head.skin_box.slices
+        creasing, levels = between(CREASES, self.face.age, self.options.age), log_levels(head.texture.rgb)
+        sketched = self._sketched()
+        shaving *= facial.can_have_beard
+        if shaving:
+            levels += shaving * head.unwrapped(times(facial.shave, head.skin))
+        ratio = head.draped(shading.settled(head, self._refined(self.options.age, levels)), head.atlas)
+        if shaving:
+            ratio += shaving * facial.shave
+            canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
+        if creasing > 0:
+            depth = creasing * self.options.wrinkles
+            ratio += shading.tinted(self.creases().draped * depth * (1 - sketched.cover if sketched else 1))
+            ratio = times(ratio, 1 - facial.dark)  # the colour of brows and beard is for the hair control to set
+            canvas.contrast[box] += PORE_GAIN * depth * head.plain_skin
+        shading.shade(canvas, head, times(ratio, 1 - sketched.smoothing) if sketched and creasing > 0 else ratio)
+        if creasing < 0:
+            shading.smooth(canvas, head, min(-creasing, MOST_SMOOTHING))
+        if sketched:
+            shading.smooth(canvas, head, sketched.smoothing, by_hand=True)
+            shading.shade(
+                canvas, head, shading.tinted(sketched.draped * float(np.interp(self.options.age, *SKETCH_DEPTH)))
+            )
+
+    def creases(self) -> Creases:
+        def search() -> Creases:
+            levels, bank = log_levels(self.head.texture.rgb), self.bundle.model("bank", DetailBank)
+            old = levels + self._guided(SEARCH_AGE)
+            return Creases.search(self.head, old, self.face.sex, int(self.options.variation), bank)
+
+        return self.face.remember("creases", search, (self.life, self.options.variation))
+
+    def _sketched(self) -> SketchedCreases | None:
+        sketch, sex = self.options.sketch, self.face.sex
+        if sketch is None:
+            return None
+        bank = self.bundle.model("bank", DetailBank)
+        return self.face.remember(
+            "sketch", lambda: SketchedCreases.search(self.head, sketch, sex, bank), (sketch.key, sex)
+        )
+
+    def _guided(self, age: float) -> np.ndarray:
+        return shading.guided_ratio(self.head, self.life.texture_by(age))
+
+    def _refined(self, age: float, levels: np.ndarray) -> np.ndarray:
+        guided, face = self._guided(age), self.face
+        correction = refine(levels + times(guided, self.head.texture.visible), face.age, age, face.sex, self.bundle)
+        if age > face.age:  # an old face's own traits include its wrinkles
+            correction = shading.keeping_traits(self.head, correction, self.life.traits_at(age))
+        shares = [np.interp(age, *schedule) for schedule in (COARSE_REFINER_SHARE, REFINER_SHARE)]
+        share = float(np.interp(self.head.fineness, (0, 1), shares))
+        # The wrinkle control governs the part of the years gained in which skin creases.
+        creasing = min(max(between(CREASES, face.age, age), 0) * 2, 1)
+        ratio = guided + correction * (share * (1 + creasing * 0.5 * (self.options.wrinkles - 1)))
+        growing = float(ramp(between(BUILD, face.age, age), 0, 0.08))
+        return times(ratio, 1 - OWN_BROWS * growing * brow_zone(self.head.atlas, BROW_SURROUND))
+
+    def _facial_hair(self) -> FacialHair:
+        shading = self.life.appearance.texture.mean.reshape(self.life.texture_hw)
+        can_have_beard = self.face.sex == "male" and self.face.age > WHISKERS[0][0]
+        return self.face.remember("facial hair", lambda: FacialHair(self.head, can_have_beard, shading), can_have_beard)

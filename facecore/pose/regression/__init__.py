@@ -1,0 +1,1 @@
+"""The paper's way to turn a face: Gaussian process regression of its points (Asthana et al.)."""
