@@ -18,7 +18,7 @@ from facecore.bench.goals import PEAK_MEMORY
 from facecore.bench.measure import PeakMemory
 from facecore.bench.processes import own_server
 from facecore.bundle import ASSETS
-from facecore.ui.batch_upload import UPLOAD_PREFIX
+from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX
 from tests.ui.wire import Wire
 
 SMALL_MEGAPIXELS = 1.44

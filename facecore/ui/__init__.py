@@ -1,1 +1,1 @@
-"""The browser app: one module per tab, and the parts that tabs share."""
+"""The browser app: one folder per tab, and the parts that tabs share."""

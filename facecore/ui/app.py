@@ -13,17 +13,17 @@ from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.photo import MAX_BYTES
 from facecore.recognition.download import fetch_in_background
-from facecore.ui.age_tab import AgeTab
-from facecore.ui.evaluation_tab import EvaluationTab
-from facecore.ui.folders import use_private_root
-from facecore.ui.gallery_tab import GalleryTab
-from facecore.ui.heap import share_one_pool
-from facecore.ui.keeper import Keeper
-from facecore.ui.limits import MOST_SESSIONS, QUEUE_LENGTH
-from facecore.ui.pose_tab import PoseTab
-from facecore.ui.room import Need, Room
-from facecore.ui.scenes import Scenes
-from facecore.ui.warm import warm_in_background
+from facecore.server.folders import use_private_root
+from facecore.server.heap import share_one_pool
+from facecore.server.limits import MOST_SESSIONS, QUEUE_LENGTH
+from facecore.server.memory_budget import Need, Room
+from facecore.server.photo_cache import Scenes
+from facecore.server.retention import Keeper
+from facecore.ui.age.tab import AgeTab
+from facecore.ui.evaluation.tab import EvaluationTab
+from facecore.ui.gallery.tab import GalleryTab
+from facecore.ui.pose.tab import PoseTab
+from facecore.ui.warm_up import warm_in_background
 
 STATIC = Path(__file__).parent / "static"
 TABS: dict[str, Any] = {"Age": AgeTab, "Pose": PoseTab, "Gallery": GalleryTab, "Evaluation": EvaluationTab}

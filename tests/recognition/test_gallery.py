@@ -14,7 +14,7 @@ from facecore.recognition.entry import Entry
 from facecore.recognition.intake import enrol_photo
 from facecore.recognition.names import checked_name, name_from_path
 from facecore.recognition.table import as_csv, rows_of
-from facecore.ui.gallery_html import people_strip
+from facecore.ui.gallery.html import people_strip
 
 
 def test_an_empty_gallery_matches_nobody(demo):

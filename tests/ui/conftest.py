@@ -8,8 +8,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from facecore.bench.browser import OFFLINE_FLAGS, chromium_path
+from facecore.server.photo_cache import Scenes
 from facecore.ui.app import App, build_app, launch_app
-from facecore.ui.scenes import Scenes
 
 BROWSER_FLAGS = [*OFFLINE_FLAGS, "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
 PATIENCE_MS = 60_000

@@ -11,12 +11,12 @@ import pytest
 from PIL import Image
 
 from facecore.bundle import ASSETS
-from facecore.ui import room, uploads
-from facecore.ui.disk import ENTRY_BYTES, Disk
-from facecore.ui.folders import new_folder
-from facecore.ui.owners import Owner, Owners
-from facecore.ui.room import Need, Room
-from facecore.ui.scenes import Scenes, Selection
+from facecore.server import memory_budget, uploads
+from facecore.server.disk_cap import ENTRY_BYTES, Disk
+from facecore.server.folders import new_folder
+from facecore.server.memory_budget import Need, Room
+from facecore.server.owners import Owner, Owners
+from facecore.server.photo_cache import Scenes, Selection
 from tests.ui.wire import RefusedError, Wire
 
 PATH = ASSETS / "examples" / "1-woman.jpg"
@@ -75,7 +75,7 @@ def test_a_job_that_waits_too_long_is_told_why(monkeypatch):
         async with shared.reserved(need), shared.reserved(need):
             pass
 
-    monkeypatch.setattr(room, "WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(memory_budget, "WAIT_SECONDS", 0.01)
     with pytest.raises(gr.Error, match="busy with other large photos"):
         run(two_jobs())
 
@@ -113,7 +113,7 @@ def test_a_flood_of_uploads_stays_within_the_cap(server, monkeypatch):
     quiet, flood = Wire(server.url), Wire(server.url)
     kept, capacity = quiet.upload(PATH.read_bytes()), bytes_in(server.cache) + 30 * 10**6
     monkeypatch.setattr(server.app.keeper.disk, "capacity_bytes", capacity)
-    monkeypatch.setattr("facecore.ui.disk.EVICT_TO", 1)
+    monkeypatch.setattr("facecore.server.disk_cap.EVICT_TO", 1)
     sent = [flood.upload(bytes(10**7)) for _ in range(6)]
     assert any(time.sleep(0.05) or bytes_in(server.cache) <= capacity for _ in range(100))
     assert Path(kept["path"]).exists() and not Path(sent[0]["path"]).exists()

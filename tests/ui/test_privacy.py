@@ -23,10 +23,10 @@ from playwright.sync_api import expect
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 from facecore.photo import load_photo
-from facecore.ui import folders
-from facecore.ui.gate import MOST_EVENT_BYTES
-from facecore.ui.limits import COLLECT_SECONDS, GRACE_SECONDS, KEEP_SECONDS, QUEUE_LENGTH
-from facecore.ui.scenes import Scene
+from facecore.server import folders
+from facecore.server.access import MOST_EVENT_BYTES
+from facecore.server.limits import COLLECT_SECONDS, GRACE_SECONDS, KEEP_SECONDS, QUEUE_LENGTH
+from facecore.server.photo_cache import Scene
 from tests.ui.visitor import Visitor
 from tests.ui.wire import RefusedError, Wire
 

@@ -5,8 +5,8 @@ import pytest
 
 from facecore.errors import FacecoreError
 from facecore.photo import save_photo
+from facecore.server.photo_cache import Scenes, Selection
 from facecore.ui import scenes as module
-from facecore.ui.scenes import Scenes, Selection
 
 
 @pytest.fixture

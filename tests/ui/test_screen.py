@@ -5,8 +5,8 @@ import pytest
 from PIL import ExifTags, Image
 
 from facecore.photo import ALTERED_NOTE
-from facecore.ui.age_tab import first_target
-from facecore.ui.screen import SCREEN_PX, close_up, data_url, fit_screen
+from facecore.server.result_files import SCREEN_PX, close_up, data_url, fit_screen
+from facecore.ui.age.tab import first_target
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import facecore
 from facecore.photo import load_photo
-from facecore.ui.screen import SCREEN_PX, close_up
+from facecore.server.result_files import SCREEN_PX, close_up
 
 UNTIL_STILL = """() => new Promise((done) => {
     let timer = setTimeout(done, 250);

@@ -1,0 +1,134 @@
+"""Visitors' decoded photos and found faces, in a cache of bounded size.
+
+A visitor's session holds only a Selection, which says how to make its Scene again. So a scene can be dropped at any
+time, when the tab closes or others need the room, at the cost of reading the upload once more.
+"""
+
+import copy
+import math
+import threading
+import uuid
+from collections.abc import Callable, Set
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cachetools import LRUCache
+
+from facecore import Face, find_face_at, find_faces
+from facecore.errors import FacecoreError
+from facecore.photo import Rgb, load_photo
+from facecore.server.limits import KEEP_SECONDS, WORKING_BYTES
+from facecore.server.result_files import fit_screen
+
+FACE_WORK_BYTES = 40 * 2**20  # what the engine caches inside a face that it has aged
+EXPIRED = f"Your photo has been deleted, as all are after {KEEP_SECONDS // 60} minutes. Add it again."
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An upload, the clicks that found faces missed at first, and the index of the face chosen."""
+
+    session: str
+    upload: Path
+    clicks_xy: tuple[tuple[float, float], ...] = ()
+    chosen: int = 0
+    id: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    @property
+    def scene_key(self) -> "Selection":
+        """One scene serves the upload through all its clicks and choices."""
+        return Selection(self.session, self.upload, id=self.id)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    photo: Rgb
+    preview: Rgb
+    faces: tuple[Face, ...]
+    clicks_xy: tuple[tuple[float, float], ...] = ()
+    chosen: int | None = None
+    face: Face | None = None  # a working copy of the chosen face, so that a group holds cached work for one only
+
+    @property
+    def nbytes(self) -> int:
+        return self.photo.nbytes + self.preview.nbytes + FACE_WORK_BYTES
+
+    @property
+    def preview_zoom(self) -> float:
+        return max(self.preview.shape[:2]) / max(self.photo.shape[:2])
+
+    def face_under(self, x: float, y: float) -> int | None:
+        """Return the index of the smallest face whose box holds a point of the photo."""
+        hits = {
+            index: right - left
+            for index, (left, top, right, bottom) in enumerate(face.box for face in self.faces)
+            if left <= x <= right and top <= y <= bottom
+        }
+        return min(hits, key=hits.__getitem__, default=None)
+
+    def choosing(self, index: int) -> "Scene":
+        if index == self.chosen or not self.faces:
+            return self
+        return replace(self, chosen=index, face=copy.deepcopy(self.faces[index], {id(self.photo): self.photo}))
+
+    def nearest_face(self, x: float, y: float) -> int:
+        return min(range(len(self.faces)), key=lambda index: math.dist(self.faces[index].box_centre, (x, y)))
+
+    def searched_at(self, xy: tuple[float, float]) -> "Scene":
+        """Return the scene with the face at a point added, unless that is one it already has."""
+        found = find_face_at(self.photo, xy)
+        new = (found,) if self.face_under(*found.box_centre) is None else ()
+        return replace(self, faces=self.faces + new, clicks_xy=(*self.clicks_xy, xy))
+
+
+class Scenes:
+    def __init__(self, capacity_bytes: int = WORKING_BYTES) -> None:
+        self._cache: LRUCache[Selection, Scene] = LRUCache(capacity_bytes, getsizeof=lambda scene: scene.nbytes)
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self._cache)
+
+    def __deepcopy__(self, _memo: object) -> "Scenes":
+        """Gradio copies its page's settings for each visitor, and with them every State's `delete_callback`."""
+        return self
+
+    def of(self, selection: Selection) -> Scene:
+        with self._lock:
+            scene = self._cache.get(selection.scene_key)
+        if scene is None:
+            if not selection.upload.exists():
+                raise FacecoreError(EXPIRED)
+            photo = load_photo(selection.upload)
+            scene = Scene(photo, fit_screen(photo), tuple(find_faces(photo)))
+        for xy in selection.clicks_xy[len(scene.clicks_xy) :]:
+            scene = scene.searched_at(xy)
+        scene = scene.choosing(selection.chosen)
+        with self._lock:
+            self._cache[selection.scene_key] = scene
+        return scene
+
+    def shrink(self, most_bytes: int, sparing: Set[Selection]) -> None:
+        """Drop the least recently used scenes until the rest fit. The spared ones stay, and do not count."""
+        with self._lock:
+            spared = {key: self._cache.pop(key) for key in sparing if key in self._cache}
+            while self._cache and self._cache.currsize > most_bytes:
+                self._cache.popitem()
+            self._cache.update(spared)
+
+    def forget(self, selection: Selection | None) -> None:
+        if selection is not None:
+            with self._lock:
+                self._cache.pop(selection.scene_key, None)
+
+    def forget_session(self, session: str) -> None:
+        self._forget_where(lambda key: key.session == session)
+
+    def sweep(self) -> None:
+        """A photo goes from memory with its file, however recently it was used."""
+        self._forget_where(lambda key: not key.upload.exists())
+
+    def _forget_where(self, is_due: Callable[[Selection], bool]) -> None:
+        with self._lock:
+            for key in list(filter(is_due, self._cache)):
+                del self._cache[key]

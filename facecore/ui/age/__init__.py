@@ -1,0 +1,1 @@
+"""The Age tab, its panels and its endpoint."""

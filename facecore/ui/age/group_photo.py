@@ -1,0 +1,56 @@
+"""The Age tab's panel for aging everyone in a photo."""
+
+from functools import partial
+
+import gradio as gr
+
+from facecore import reage_group
+from facecore.aging.outputs.group_photo import age_after
+from facecore.server.photo_cache import Scenes
+from facecore.server.result_files import download_file, screen_file
+from facecore.ui.age.panel import Job, SlowPanel, Values
+from facecore.ui.widgets.markup import note
+from facecore.ui.widgets.picker import Updates, slider_value
+
+SLIDER_YEARS, FIRST_YEARS = (-50, 70), 30
+ADVICE = "Every face moves by the same number of years. Nobody is made younger than 18."
+
+
+class GroupPanel(SlowPanel):
+    def __init__(self, scenes: Scenes) -> None:
+        self._scenes = scenes
+        with gr.Accordion("Everyone in the photo", open=False, elem_classes="options"), gr.Row():
+            with gr.Column(scale=2, min_width=280):
+                self._years = gr.Slider(*SLIDER_YEARS, FIRST_YEARS, step=1, label="Years", buttons=[])
+                with gr.Row(elem_classes="actions"):
+                    make = gr.Button("Age everyone", variant="primary", interactive=False, size="md")
+                    self._download = gr.DownloadButton("↓ Group photo", interactive=False, size="md")
+                self._note = gr.HTML(note(ADVICE), elem_classes="note-slot")
+            with gr.Column(scale=3, min_width=280):
+                self._picture = gr.Image(
+                    label="Everyone",
+                    show_label=False,
+                    interactive=False,
+                    buttons=["fullscreen"],
+                    elem_id="age-everyone",
+                )
+        super().__init__(make, {self._years}, self._picture)
+
+    def unmade(self) -> Updates:
+        return {
+            self._picture: None,
+            self._note: note(ADVICE),
+            self._download: gr.update(value=None, interactive=False),
+        }
+
+    def make(self, values: Values, job: Job, progress: gr.Progress) -> Updates:
+        years, faces = slider_value(values[self._years], self._years), list(self._scenes.of(job.selection).faces)
+        faces[job.selection.chosen] = job.face
+        picture = reage_group(faces, years, progress=partial(progress.tqdm, desc="Aging", unit="faces"), **job.look)
+        ages = (f"{n}: {face.age:.0f} to {age_after(face.age, years):.0f}" for n, face in enumerate(faces, 1))
+        path = download_file(picture, job.file_name(f"years{years:+g}.jpg"))
+        return {
+            self._picture: screen_file(picture),
+            self._note: note(f"Face {', face '.join(ages)}."),
+            self._download: gr.update(value=path, interactive=True),
+        }

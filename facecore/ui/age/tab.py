@@ -1,0 +1,203 @@
+"""The Age tab: its first screen, and the one event that redraws it and every panel."""
+
+import json
+import uuid
+from typing import Any
+
+import gradio as gr
+import numpy as np
+
+from facecore import AgeStudy, age_study
+from facecore.aging.options import GREY_HAIR_RANGE, METHODS, SLIDER_AGE_RANGE, VARIATION_RANGE, WRINKLE_RANGE
+from facecore.errors import FacecoreError
+from facecore.server.limits import KEEP_SECONDS
+from facecore.server.photo_cache import Scenes, Selection
+from facecore.server.result_files import SCREEN_PX, close_up, download_file, screen_file
+from facecore.ui.age.compare import ComparePanel, StagesPanel
+from facecore.ui.age.endpoint import add_endpoint
+from facecore.ui.age.group_photo import GroupPanel
+from facecore.ui.age.others import OthersPanel
+from facecore.ui.age.panel import QUIET_EVENT, Desk, Job, Panel, Values
+from facecore.ui.age.parents import ParentsPanel
+from facecore.ui.age.sketch import SketchPanel
+from facecore.ui.age.timeline import TimelinePanel
+from facecore.ui.widgets.markup import note, problem
+from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, sent_arrival, slider_value
+
+OLD_TARGET, YOUNG_TARGET = 70, 30
+VISIBLE_YEARS = 20  # a first result any nearer to the face's own age can look as if nothing happened
+METHOD_LABELS = {"full": "Full", "guided": "Guided prediction only", "ages": "AGES baseline"}
+WAITING = f"The result appears here. Photos are kept for {KEEP_SECONDS // 60} minutes."
+
+
+def first_target(face_age: float, current: float) -> float:
+    """Return the target for a new face: the current one, unless it would change too little to see."""
+    if abs(current - face_age) >= VISIBLE_YEARS:
+        return current
+    return OLD_TARGET if face_age <= OLD_TARGET - VISIBLE_YEARS else YOUNG_TARGET
+
+
+class AgeTab:
+    def __init__(self, scenes: Scenes) -> None:
+        with gr.Row(elem_classes="workspace"):
+            with gr.Column(scale=2, min_width=300, elem_classes="source"):
+                self._picker = FacePicker(scenes, "age")
+                with gr.Column(elem_id="age-guides"):
+                    self._panels: list[Panel] = [
+                        ParentsPanel(scenes, self._picker.selection),
+                        OthersPanel(scenes),
+                        SketchPanel(),
+                    ]
+            with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
+                self._build_result()
+                self._build_options()
+        with gr.Column(elem_id="age-views", elem_classes="workspace"):
+            self._panels += [TimelinePanel(), GroupPanel(scenes), ComparePanel(scenes), StagesPanel()]
+        self._wire()
+        add_endpoint()
+
+    def _build_result(self) -> None:
+        with gr.Group():
+            self._compare = gr.ImageSlider(
+                label="Before and after",
+                show_label=False,
+                interactive=False,
+                buttons=["fullscreen"],
+                elem_id="age-result",
+                elem_classes="stage",
+            )
+            self._caption = gr.HTML(note(WAITING), elem_id="age-caption", elem_classes="caption")
+            self._target = gr.Slider(
+                *SLIDER_AGE_RANGE, OLD_TARGET, step=1, label="Target age", buttons=[], elem_classes="main-slider"
+            )
+        with gr.Row():
+            self._download = gr.Button("Download at full resolution", variant="primary", interactive=False, scale=2)
+            self._send = gr.Button("Send to Pose", interactive=False, min_width=120)
+        self._file = gr.File(visible="hidden", interactive=False)
+
+    def _build_options(self) -> None:
+        with gr.Accordion("Hair, wrinkles and method", open=False, elem_classes="options"):
+            self._grey_hair = gr.Slider(
+                *GREY_HAIR_RANGE, 1, step=0.1, label="Grey hair", info="0 leaves the hair alone.", buttons=[]
+            )
+            self._wrinkles = gr.Slider(
+                *WRINKLE_RANGE, 1, step=0.1, label="Wrinkles", info="1 is typical for the age.", buttons=[]
+            )
+            self._variation = gr.Slider(
+                *VARIATION_RANGE, 0, step=1, label="Variation", info="Each is another plausible future.", buttons=[]
+            )
+            self._method = gr.Radio(
+                [(METHOD_LABELS[method], method) for method in METHODS],
+                value="full",
+                label="Method",
+                info="The three that Tsai et al. compare. Only the full method adds fine detail.",
+            )
+
+    def _wire(self) -> None:
+        picker, panels = self._picker, self._panels
+        controls: list[Any] = [self._target, self._method, self._grey_hair, self._wrinkles, self._variation]
+        self._ready = gr.State()  # changes once the target suits a new face
+        self._divider = gr.State()  # where the divider was last put, so that a visitor's own drag is kept
+        inputs = {self._divider, *picker.inputs, *controls, *(part for panel in panels for part in panel.inputs)}
+        result = list(self._blank())
+        blank_at_once: dict[str, Any] = {
+            "fn": None,
+            "outputs": result,
+            "js": f"() => {json.dumps(list(self._blank().values()))}",
+        }
+        picker.leaving(**blank_at_once)
+        picker.selection.change(
+            self._on_face, [*picker.inputs, self._target], [self._ready, self._target, *result], **QUIET_EVENT
+        )
+        # One event draws every result, so that a slow answer can never land on top of a newer one.
+        triggers = [self._ready.change, *picker.corrected, *(control.input for control in controls)]
+        triggers += [trigger for panel in panels for trigger in panel.triggers]
+        working = {**QUIET_EVENT, "show_progress": "minimal", "show_progress_on": self._compare}
+        gr.on(triggers, self._on_settings, inputs, [self._divider, *result], **working).failure(**blank_at_once)
+        saved = self._download.click(self._on_download, inputs, self._file, **working)
+        saved.success(None, self._file, js="(file) => facecore.download(file)")
+        self._desk = Desk(inputs, self._job)
+        for panel in panels:
+            panel.wire(self._desk)
+
+    def send_to(self, picker: FacePicker, tabs: gr.Tabs, title: str) -> None:
+        """Make the send button open another tab, with the aged picture in that tab's slot."""
+
+        def on_send(values: Values) -> str:
+            job, study, path = self._saved(values)
+            middle = np.array(study.picture.shape[1::-1]) / 2
+            return sent_arrival(path, middle if study.is_portrait else job.face.landmarks[:, :2].mean(0))
+
+        # A tab's components exist only once it has been opened.
+        opened = self._send.click(lambda: gr.Tabs(selected=title), None, tabs, **QUIET_EVENT)
+        opened.then(on_send, self._desk.inputs, picker.arrival, **QUIET_EVENT)
+
+    def _blank(self, caption: str = note(WAITING)) -> Updates:
+        off = {button: gr.update(interactive=False) for button in (self._download, self._send)}
+        panels = {part: update for panel in self._panels for part, update in panel.blank().items()}
+        return {self._compare: None, self._caption: caption, **off, **panels}
+
+    def _on_face(self, selection: Selection | None, age: Any, sex: str, target: Any) -> Updates:
+        updates = {**self._blank(), self._ready: uuid.uuid4()}
+        if selection is not None:
+            updates[self._target] = first_target(age or 0, slider_value(target, self._target))
+        return updates
+
+    def _on_settings(self, values: Values) -> Updates:
+        try:
+            if (job := self._job(values)) is None:
+                return self._blank()
+            study = age_study(job.face, job.target, **job.options)
+            updates = self._result(job, study, values[self._divider])
+            for panel in self._panels:
+                updates |= panel.show(values, job, study)
+        except FacecoreError as error:
+            return self._blank(problem(str(error)))
+        return updates
+
+    def _result(self, job: Job, study: AgeStudy, last_divider: float | None) -> Updates:
+        face, target = job.face, job.target
+        caption = f"Age {face.age:.0f} on the left, {target:.0f} on the right."
+        box, divider = study.box, 50.0
+        if study.is_portrait:
+            caption += " Ages under 18 are shown as a portrait."
+        else:
+            box = close_up(face.photo.shape, face.box)
+            divider = 100 * (face.box_centre[0] - box.left) / (box.right - box.left)
+            if box != study.box:
+                caption += " The download is the whole photo."
+        shown = study.excerpt(box, min(box.longer_side, SCREEN_PX), "screen")
+        moved: dict[str, Any] = {} if divider == last_divider else {"slider_position": divider}
+        return {
+            self._divider: divider,
+            self._compare: gr.update(value=(screen_file(shown.pixels), screen_file(study.aged(shown))), **moved),
+            self._caption: note(caption),
+            self._download: gr.update(interactive=True),
+            self._send: gr.update(interactive=True),
+        }
+
+    def _on_download(self, values: Values) -> str:
+        return self._saved(values)[2]
+
+    def _saved(self, values: Values) -> tuple[Job, AgeStudy, str]:
+        with refusals_shown():
+            job = self._desk.required_job(values)
+            study = age_study(job.face, job.target, **job.options)
+            return job, study, download_file(study.picture, job.file_name(f"age{job.target:g}.jpg"))
+
+    def _job(self, values: Values) -> Job | None:
+        selection, age, sex = (values[part] for part in self._picker.inputs)
+        if (face := self._picker.face(selection, age, sex)) is None:
+            return None
+        sliders = self._target, self._grey_hair, self._wrinkles, self._variation
+        target, grey_hair, wrinkles, variation = (slider_value(values[slider], slider) for slider in sliders)
+        look = {
+            "method": values[self._method],
+            "grey_hair": grey_hair,
+            "wrinkles": wrinkles,
+            "variation": round(variation),
+        }
+        guides: dict[str, Any] = {}
+        for panel in self._panels:
+            guides |= panel.guides(values, selection, face)
+        return Job(selection, face, target, look, guides)

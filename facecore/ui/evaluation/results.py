@@ -1,0 +1,132 @@
+"""The Evaluation tab's view of the results file: charts by topic, and a table of every figure."""
+
+import json
+import os
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from gradio.components.plot import PlotData
+
+from facecore.errors import FacecoreError
+from facecore.evaluation.charts import chart, has_lines, number
+from facecore.evaluation.results import PUBLISHED, Figure, Section, bundle_id, read
+from facecore.server.limits import PAGE_EVENT
+from facecore.ui.widgets.markup import note, problem, text
+from facecore.ui.widgets.picker import Updates
+
+AGING, RECOGNITION, SPEED, TABLE = TOPICS = ("Aging", "Recognition", "Speed", "All figures")
+MOST_CHARTS = 12  # of one topic
+ADVICE = "The commands facecore evaluate and facecore bench write one, and FACECORE_RESULTS names the file to show."
+READINGS = {  # by how a chart's title starts, in the order shown
+    "Age against identity": "Medians over London's held-out faces; a point's number is its target. The judge reads "
+    "real people of 70 as about 60. FRAN (its oldest frames, 3 faces) and HRFAE (at 65, 10 faces) are the same "
+    "judges' readings of published pictures of other people, so they are a rough guide only.",
+    "Table 2: point error": "FG-NET's manual points against the person's real later photo, with the person left out "
+    "of training. Shorter is better. Guided is the paper's method, and Shipped is what this app makes of it. The mean "
+    "face is hard to beat, so this says little about likeness.",
+    "Table 2: guided": "Below 1, the paper's guided prediction is nearer than AGES. The grey bars are worked out from "
+    "Table 2 of Tsai, Liao and Lin (2013), on their own pairs.",
+    "Rank 1 by angle": "One frontal photo of each person is enrolled, alone or with synthetic turned views.",
+    "Match curves": "How often the right person is among the first few, as in Figure 4 of Asthana et al. (2009).",
+    "Against the goals": "Median times, on a logarithmic axis, as in every chart here. A tick marks the goal.",
+}
+
+
+class ResultsPanel:
+    """Nothing is read or drawn until the tab is opened. The cards are fixed, since gr.render cannot be private."""
+
+    def __init__(self, opened: list[Any]) -> None:
+        topic = gr.Radio(list(TOPICS), value=AGING, label="Topic", container=False, elem_id="evaluation-topic")
+        self._cards = []
+        with gr.Column(elem_id="evaluation-charts"):
+            for _ in range(MOST_CHARTS):
+                with gr.Column(visible=False, elem_classes="chart") as card:
+                    parts = gr.HTML(), gr.Plot(container=False, show_label=False), gr.HTML()
+                self._cards.append((card, *parts))
+        self._text = gr.HTML(elem_id="evaluation-text")
+        outputs = [self._text, *(part for card in self._cards for part in card)]
+        gr.on([*opened, topic.input], self._on_topic, topic, outputs, **PAGE_EVENT, show_progress="hidden")
+        # A chart takes its width when the window is resized, and a hidden one gets none.
+        gr.on(opened, None, js="() => void setTimeout(() => dispatchEvent(new Event('resize')), 100)")
+
+    def _on_topic(self, topic: str) -> Updates:
+        updates: Updates = {card: gr.update(visible=False) for card, *_ in self._cards}
+        try:
+            sections = read(Path(os.environ.get("FACECORE_RESULTS") or PUBLISHED).expanduser()).sections
+        except FacecoreError as error:
+            return updates | {self._text: problem(f"{error} {ADVICE}")}
+        if topic == TABLE:
+            return updates | {self._text: _tables(sections)}
+        charts = _charts(sections, topic)
+        for (card, heading, plot, source), (title, figures) in zip(self._cards, charts.items(), strict=False):
+            spec = chart([figure for _, figure in figures], log=topic == SPEED)
+            updates |= {
+                card: gr.update(visible=True),
+                heading: f"<h3>{text(title)}</h3><p>{READINGS.get(_start_of(title), '')}</p>",
+                plot: PlotData(type="altair", plot=json.dumps(spec)),
+                source: _source([sections[name] for name in dict(figures)]),
+            }
+        left_out = note(f"Only the first {MOST_CHARTS} charts are drawn.") * (len(charts) > MOST_CHARTS)
+        return updates | {self._text: left_out if charts else note(f"The results hold no charts of {topic.lower()}.")}
+
+
+def _charts(sections: dict[str, Section], topic: str) -> dict[str, list[tuple[str, Figure]]]:
+    """Return each chart's figures, with the names of their sections."""
+    charts = defaultdict(list)
+    for name, section in sections.items():
+        for figure in section.figures:
+            if figure.chart and _topic_of(name) == topic:
+                charts[figure.chart].append((name, figure))
+    order = [*READINGS, ""]
+
+    def place(title: str) -> tuple[int, bool]:
+        return order.index(_start_of(title)), has_lines([figure for _, figure in charts[title]])
+
+    return {title: charts[title] for title in sorted(charts, key=place)}
+
+
+def _start_of(title: str) -> str:
+    return next(filter(title.startswith, READINGS), "")
+
+
+def _topic_of(section: str) -> str:
+    return SPEED if section.startswith("speed") else RECOGNITION if section == "recognition" else AGING
+
+
+def _source(sections: list[Section]) -> str:
+    commands = (f"<code>{text(section.command)}</code>" for section in sections)
+    facts = (
+        text(f"{section.date}; {section.hardware}; bundle {section.bundle}")
+        + (", in use" if section.bundle == bundle_id() else ", <strong>not the one in use</strong>")
+        for section in sections
+    )
+    return f'<p class="source">{"<br>".join(dict.fromkeys([*commands, *facts]))}</p>'
+
+
+def _tables(sections: dict[str, Section]) -> str:
+    """Return a fold for each section, whose title counts the goals that it misses."""
+    listed = {name: [figure for figure in section.figures if figure.name] for name, section in sections.items()}
+    folds = "".join(
+        f"<details><summary><b>{text(name)}</b> {_tally(figures)}</summary>{_source([sections[name]])}"
+        "<table><tr><th>Figure</th><th>Result</th><th>Cases</th><th>Goal</th></tr>"
+        f"{''.join(map(_row, figures))}</table></details>"
+        for name, figures in listed.items()
+        if figures
+    )
+    return f"<p>{_tally([figure for figures in listed.values() for figure in figures])}</p>{folds}"
+
+
+def _tally(figures: list[Figure]) -> str:
+    met = [figure.met for figure in figures if figure.goal]
+    missed = f' <span class="verdict missed">{met.count(False)} missed</span>' * (not all(met))
+    return f"{len(figures)} figures" + f"; {sum(met)} of {len(met)} goals met{missed}" * bool(met)
+
+
+def _row(figure: Figure) -> str:
+    verdict = "met" if figure.met else "missed"
+    bounds = text(figure.goal.replace(">= ", "≥\xa0").replace("<= ", "≤\xa0"))
+    goal = f'{bounds} <span class="verdict {verdict}">{verdict}</span>' if bounds else ""
+    result = text(f"{number(figure.value)} {figure.unit}")
+    return f"<tr><td>{text(figure.name)}</td><td>{result}</td><td>{figure.count}</td><td>{goal}</td></tr>"

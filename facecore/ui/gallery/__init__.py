@@ -1,0 +1,1 @@
+"""The Gallery tab and its endpoints."""

@@ -1,0 +1,1 @@
+"""The Pose tab and its endpoint."""

@@ -1,0 +1,22 @@
+"""Loads the trained files while the first visitor is still choosing a photo."""
+
+import threading
+
+from facecore import find_faces, reage, turn
+from facecore.server import heap
+from facecore.ui.age.tab import OLD_TARGET
+from facecore.ui.pose.tab import FIRST_YAW
+from facecore.ui.widgets.picker import EXAMPLES
+
+
+def warm_in_background() -> None:
+    threading.Thread(target=_warm, name="warm-up", daemon=True).start()
+
+
+def _warm() -> None:
+    """SFace is left until a gallery is used: it takes 90 MB, and most visitors never need it."""
+    for face in find_faces(min(EXAMPLES.glob("*.jpg"))):
+        reage(face, OLD_TARGET)
+        turn(face, FIRST_YAW)
+        del face  # with the work that it remembers
+    heap.return_free_memory()

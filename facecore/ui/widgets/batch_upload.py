@@ -1,0 +1,38 @@
+"""Many files at once, as the Gallery and Evaluation tabs take them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gradio.utils import get_upload_folder, is_in_or_equal
+
+from facecore.errors import FacecoreError
+from facecore.photo import MAX_BYTES, MAX_MEGABYTES
+
+UPLOAD_PREFIX = "batch-"
+UPLOAD_SCRIPT = (Path(__file__).parents[1] / "static" / "batch-upload.js").read_text(encoding="utf-8")
+
+
+def uploaded_path(file: dict[str, Any], most_files: int) -> Path:
+    """Return where a file that UPLOAD_SCRIPT reported lies, or say why it was not sent."""
+    if file["size"] > MAX_BYTES:
+        raise FacecoreError(f"This file is larger than {MAX_MEGABYTES} MB.")
+    if not _is_upload(file):
+        raise FacecoreError(f"This file was not uploaded. Add it again, at most {most_files} at a time.")
+    return Path(file["upload"])
+
+
+def _is_upload(file: dict[str, Any]) -> bool:
+    """The path comes from the browser."""
+    path = Path(file["upload"])
+    return path.name.startswith(UPLOAD_PREFIX) and is_in_or_equal(path, get_upload_folder()) and path.is_file()
+
+
+@contextmanager
+def deleting(files: list[dict[str, Any]]) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        for file in filter(_is_upload, files):
+            Path(file["upload"]).unlink(missing_ok=True)

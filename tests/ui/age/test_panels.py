@@ -1,0 +1,227 @@
+"""The Age tab's folding panels in a real browser."""
+
+import base64
+import json
+from pathlib import Path
+
+import gradio as gr
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import facecore
+from facecore.aging.drawing import PAD, pad_landmarks
+from facecore.photo import load_photo
+from facecore.server.photo_cache import Scenes, Selection
+from facecore.ui.age.sketch import MOST_POINTS, face_key, strokes_in
+from facecore.ui.age.slot import Slot
+from facecore.ui.widgets.markup import note
+from tests.ui.visitor import Visitor, as_jpeg, encode, face_in
+
+WALL = encode(np.full((200, 200, 3), 128, np.uint8))
+LEFT_CHEEK, RIGHT_CHEEK = [118, 50, 187], [347, 280, 411]  # landmarks to draw through
+
+
+class Explorer(Visitor):
+    def press(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+        self.settle()
+
+    def put(self, slot, data):
+        file = {"name": "photo.png", "mimeType": "image/png", "buffer": data}
+        self.page.set_input_files(f"#{slot}-photo input[type=file]", file)
+
+    def saved(self, name):
+        with self.page.expect_download() as started:
+            self.press(name)
+        return started.value.path()
+
+    def result(self):
+        expect(self.results).to_have_count(2)
+        return self.fetch(self.results.last)
+
+    def on_pad(self, face, target, landmarks):
+        canvas = self.page.locator("#sketch-pad[data-ready] canvas")
+        canvas.scroll_into_view_if_needed()
+        box, points = canvas.bounding_box(), pad_landmarks(face, facecore.age_study(face, target))[landmarks, :2]
+        return (points * box["width"] / PAD.side_px + (box["x"], box["y"])).tolist()
+
+    def draw(self, brush, points):
+        self.page.get_by_role("radio", name=brush, exact=True).dispatch_event("click")
+        self.page.mouse.move(*points[0])
+        self.page.mouse.down()
+        for point in points[1:]:
+            self.page.mouse.move(*point, steps=3)
+        self.page.mouse.up()
+
+    def sees_change_only_at(self, face, target, *lines):
+        """Wait until the result differs from the unsketched one at these lines, and on no other cheek."""
+        study = facecore.age_study(face, target)
+        plain = as_jpeg(study.picture).astype(int)
+
+        def changed(picture, line):
+            x, y = np.rint(study.landmarks[line[1], :2]).astype(int)
+            return np.abs(picture - plain)[y - 5 : y + 6, x - 5 : x + 6].max() > 8
+
+        wanted = [line in lines for line in (LEFT_CHEEK, RIGHT_CHEEK)]
+        expect(self.caption).to_contain_text(f"{target} on the right")
+        self.until(lambda: [changed(self.result(), line) for line in (LEFT_CHEEK, RIGHT_CHEEK)] == wanted)
+
+
+@pytest.fixture(scope="module")
+def photos(example_paths):
+    return {path.stem[2:]: path.read_bytes() for path in example_paths}
+
+
+@pytest.fixture
+def start(open_page, photos):
+    def start(name, **device):
+        visitor = Explorer(open_page(**device))
+        visitor.upload(photos[name])
+        expect(visitor.results).to_have_count(2)
+        return visitor, face_in(photos[name])
+
+    return start
+
+
+def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(start, photos, server):
+    visitor, child = start("child")
+    page, (man, woman) = visitor.page, (face_in(photos["two-people"], index) for index in (0, 1))
+    assert (man.sex, woman.sex) == ("male", "female")
+    visitor.press("Parents")
+    visitor.put("mother", photos["two-people"])
+    expect(page.locator("#mother-note")).to_contain_text("2 faces")
+    visitor.press("Pick them from one family photo")
+    visitor.sees(child, 70, father=man, mother=woman)
+    ratios = facecore.age_study(child, 70, father=man, mother=woman).parent_ratios
+    expect(page.locator("#age-ratios b")).to_have_text([f"{ratios[parent]:.2f}" for parent in ("father", "mother")])
+
+    visitor.box("Mother's age").fill("50")
+    visitor.box("Influence").fill("1")
+    page.get_by_role("radio", name="Extend the training patterns").check()
+    visitor.press("More photos")
+    visitor.put("other1", photos["young-man"])
+    visitor.put("other2", WALL)
+    visitor.put("father", WALL)
+    expect(page.locator("#father-note").get_by_role("alert")).to_contain_text("Father's photo: No face")
+    expect(page.locator("#other2-note").get_by_role("alert")).to_contain_text("Extra photo 2: No face")
+    expect(page.locator("#other3-photo")).to_be_visible()
+    kept = {"mother": woman.replace(age=50), "influence": 1, "parents_mode": "training"}
+    visitor.sees(child, 70, others=[face_in(photos["young-man"])], **kept)
+    assert len(server.scenes) >= 5
+    page.locator("#other2-photo").get_by_role("button", name="Remove Image").click()
+    expect(page.locator("#other2-note")).not_to_contain_text("No face")
+    visitor.settle()
+    assert page.locator("#age-others").get_by_role("textbox").count() == 0
+    page.close()
+    Visitor(page.context.new_page()).until(lambda: len(server.scenes) == 0)
+
+
+def test_a_parent_that_has_expired_is_named_and_not_quietly_left_out():
+    with gr.Blocks():
+        slot = Slot(Scenes(), "father", "Father's photo")
+    assert slot.chosen(dict(zip(slot.read, [None, 40, "male", ""], strict=True))) is None
+    with pytest.raises(facecore.FacecoreError, match=r"Father's photo: .* deleted"):
+        slot.chosen(dict(zip(slot.read, [None, 40, "male", note("Face found.")], strict=True)))
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        None,
+        [{"brush": "spray", "points": [[1, 2]]}],
+        [{"brush": "erase", "points": []}],
+        [{"brush": "erase", "points": [[1, None]]}],
+        [{"brush": "erase", "points": [[1, 2]] * (MOST_POINTS + 1)}],
+    ],
+)
+def test_strokes_that_the_pad_could_not_have_sent_are_refused(strokes):
+    selection = Selection("a", Path("me.jpg"))
+    with pytest.raises(facecore.FacecoreError, match="sketch"):
+        strokes_in(json.dumps({"face": face_key(selection), "strokes": strokes}), selection)
+
+
+def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_face(start, photos):
+    visitor, face = start("woman")
+    visitor.press("Draw wrinkles")
+    left, right = (visitor.on_pad(face, 70, line) for line in (LEFT_CHEEK, RIGHT_CHEEK))
+    visitor.draw("Wrinkle", left)
+    visitor.sees_change_only_at(face, 70, LEFT_CHEEK)
+    visitor.draw("Wrinkle", right)
+    visitor.sees_change_only_at(face, 70, LEFT_CHEEK, RIGHT_CHEEK)
+    visitor.draw("Erase", left)
+    visitor.sees_change_only_at(face, 70, RIGHT_CHEEK)
+    for _ in range(2):
+        visitor.press("Undo")
+    visitor.sees_change_only_at(face, 70, LEFT_CHEEK)
+    visitor.box("Target age").fill("55")
+    visitor.sees_change_only_at(face, 55, LEFT_CHEEK)
+    visitor.press("Clear")
+    visitor.sees(face, 55)
+    visitor.press("Undo")
+    visitor.sees_change_only_at(face, 55, LEFT_CHEEK)
+    visitor.upload(photos["man"])
+    visitor.sees(face_in(photos["man"]), 55)
+
+
+def test_a_finger_smooths_without_scrolling_the_page(start):
+    visitor, face = start("man", viewport={"width": 360, "height": 740}, is_mobile=True, has_touch=True)
+    page, plain = visitor.page, visitor.result()
+    visitor.press("Draw wrinkles")
+    page.get_by_role("radio", name="Smooth").check()
+    first, *rest = visitor.on_pad(face, 70, [108, 151, 337, 9])
+    scrolled, screen = page.evaluate("scrollY"), page.context.new_cdp_session(page)
+    for kind, points in [("touchStart", [first]), *(("touchMove", [point]) for point in rest), ("touchEnd", [])]:
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]})
+    x, y = np.rint(facecore.age_study(face, 70).landmarks[151, :2]).astype(int)
+
+    def roughness(picture):
+        return np.abs(np.diff(picture[y - 6 : y + 7, x - 12 : x + 13].astype(int), axis=0)).mean()
+
+    visitor.until(lambda: roughness(visitor.result()) < 0.75 * roughness(plain))
+    assert page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [scrolled, 360]
+
+
+def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(start, photos):
+    visitor, face = start("two-people")
+    page = visitor.page
+    visitor.press("Timeline")
+    for label, age in (("Last age", "60"), ("First age", "40")):
+        visitor.box(label).fill(age)
+        expect(page.get_by_label(f"range slider for {label}")).to_have_value(age)
+    visitor.press("Make the timeline")
+    expect(page.locator("#age-decades figcaption")).to_have_text(["40", "50", "60"])
+    life = facecore.timeline(face, 40, 60)
+    np.testing.assert_array_equal(load_photo(visitor.saved("↓ Strip")), as_jpeg(life.strip()))
+    for name, format in (("↓ WebP", "WEBP"), ("↓ GIF", "GIF")):
+        with Image.open(visitor.saved(name)) as animation:
+            assert animation.format == format and animation.n_frames > 20
+
+    visitor.press("Everyone in the photo")
+    visitor.press("Age everyone")
+    expect(page.locator("#age-everyone img")).to_be_visible()
+    everyone = facecore.reage_group(facecore.find_faces(photos["two-people"]), 30)
+    np.testing.assert_array_equal(load_photo(visitor.saved("↓ Group photo")), as_jpeg(everyone))
+    visitor.box("Target age").fill("80")
+    expect(visitor.caption).to_contain_text("80 on the right")
+    expect(page.locator("#age-animation img")).to_be_visible()
+    visitor.box("Age in the photo").fill("35")
+    expect(page.locator("#age-animation img, #age-decades img, #age-everyone img")).to_have_count(0)
+
+
+def test_the_methods_are_measured_against_a_real_photo_and_the_stages_are_shown(start, photos):
+    visitor, face = start("woman")
+    page = visitor.page
+    visitor.press("Compare the methods")
+    expect(page.locator("#age-methods figcaption")).to_have_text(["Input", "AGES", "Guided", "Full"])
+    visitor.put("real", photos["older-woman"])
+    visitor.box("Target age").fill("60")
+    wanted = facecore.compare(face, 60, real=face_in(photos["older-woman"]))
+    expect(page.locator("#age-methods")).to_contain_text("At age 60. Point error")
+    expect(page.locator("#age-methods figcaption")).to_have_text(wanted.captions())
+    for index, image in enumerate(page.locator("#age-methods img").all()):
+        shown = load_photo(base64.b64decode(image.get_attribute("src").partition(",")[2])).astype(int)
+        assert np.argmin([np.abs(shown - picture).mean() for picture in wanted.pictures.values()]) == index
+    visitor.press("How it was made")
+    expect(page.locator("#age-stages figcaption")).to_have_text(list(facecore.age_study(face, 60).stages))

@@ -1,0 +1,152 @@
+import shutil
+
+import httpx
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+from playwright.sync_api import expect
+
+from facecore import FacecoreError, Gallery
+from facecore.server.gallery_store import GRACE_SECONDS, Galleries
+from facecore.server.limits import KEEP_SECONDS
+from facecore.ui.gallery.people import DEMO
+from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX
+
+A, B = DEMO / "people" / "Blend_A.jpg", DEMO / "people" / "Blend_B.jpg"
+TURNED_A = DEMO / "probes" / "1-Blend_A_turned.jpg"
+AWKWARD_NAME = "<b>लता</b> ${1+1} {{x}} `"
+
+
+@pytest.fixture
+def open_tab(open_page):
+    def open_tab():
+        page = open_page()
+        page.get_by_role("tab", name="Gallery").click()
+        return page
+
+    return open_tab
+
+
+def names(page):
+    return page.locator(".people bdi")
+
+
+def choose(page, kind, files):
+    page.locator(f"#gallery-choosers input[name={kind}]").set_input_files(files)
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return download.value.path()
+
+
+def test_the_demo_from_one_click_to_csv(open_tab):
+    page = open_tab()
+    verdicts = page.locator(".rankings h3")
+    expect(page.locator("#gallery-status")).to_contain_text("SFace, which is more accurate, is not available")
+    page.get_by_role("button", name="Load the demo").click()
+    expect(verdicts).to_have_text(["Blend A"])
+    expect(page.locator(".rankings .score").first).to_contain_text("threshold")
+    page.get_by_title("A stranger").click()
+    expect(verdicts).to_have_text(["No match"])
+    page.get_by_title("A group").click()
+    expect(page.locator(".group-photo bdi")).to_have_count(3)
+    assert sorted(page.locator(".group-photo bdi").all_inner_texts()) == ["Blend D", "Blend F", "No match"]
+    assert downloaded(page, "Download results").read_text(encoding="utf-8-sig").count(",True,") == 2
+
+    page.get_by_title("Blend B turned").click()
+    page.get_by_role("button", name="Recogniser and views").click()
+    page.get_by_label("Multi-Region Histograms").check()
+    page.get_by_label("Compare with and without views").check()
+    with_views, without = (page.locator(".rankings section").nth(column).locator("li").first for column in (0, 1))
+    expect(without).to_contain_text("as enrolled")
+    expect(with_views).to_contain_text("Blend Bturned 45° right")
+
+
+def test_people_are_enrolled_edited_kept_and_private(open_tab, server, tmp_path):
+    page, album = open_tab(), tmp_path / "album"
+    (album / "李").mkdir(parents=True)
+    shutil.copy(B, album / "李" / "1.jpg")
+    (album / "notes.txt").write_text("not a photo")
+    choose(page, "folder", album)
+    expect(page.locator(".skipped li")).to_contain_text(["notes.txt: This file is not a picture"])
+    page.get_by_placeholder("Name (or").fill(AWKWARD_NAME)
+    choose(page, "photos", [A, TURNED_A])
+    expect(names(page)).to_have_text(["李", AWKWARD_NAME])
+    expect(page.get_by_placeholder("Name (or")).to_have_value("")
+    assert list(server.cache.glob(f"*/{UPLOAD_PREFIX}*")) == []
+
+    names(page).first.click()
+    expect(page.get_by_label("New name")).to_have_value("李")
+    page.get_by_label("New name").fill("B")
+    page.get_by_role("button", name="Rename").click()
+    expect(names(page)).to_have_text(["B", AWKWARD_NAME])
+    file = downloaded(page, "Download gallery")
+    assert [len(photos) for photos in Gallery.load(file).people.values()] == [1, 2]
+    names(page).last.click()
+    page.get_by_role("button", name="Remove", exact=True).click()
+    expect(names(page)).to_have_text(["B"])
+
+    (tmp_path / "cut.gallery").write_bytes(file.read_bytes()[:-500])
+    choose(page, "gallery", tmp_path / "cut.gallery")
+    expect(page.locator("#gallery-report")).to_contain_text("damaged or cut short")
+    assert list(Gallery.load(downloaded(page, "Download gallery")).people) == ["B"]
+    choose(page, "gallery", file)
+    expect(names(page)).to_have_text(["B", AWKWARD_NAME])
+
+    other = open_tab()
+    choose(other, "photos", A)
+    expect(names(other)).to_have_text(["Blend A"])
+    other.on("dialog", lambda dialog: dialog.accept())
+    other.get_by_role("button", name="Remove everyone").click()
+    expect(names(other)).to_have_count(0)
+    assert len(Gallery.load(downloaded(page, "Download gallery"))) == 2
+
+
+def test_each_api_client_has_a_gallery_of_its_own(server, tmp_path):
+    first, second = (Client(server.url, analytics_enabled=False) for _ in range(2))
+    assert first.predict("A", handle_file(A), api_name="/enrol") == {"A": 1}
+    [match] = first.predict(handle_file(TURNED_A), api_name="/identify")
+    assert (match["name"], match["accepted"]) == ("A", True)
+    with pytest.raises(AppError, match="empty"):
+        second.predict(handle_file(TURNED_A), api_name="/identify")
+    with pytest.raises(AppError, match="not been downloaded"):
+        first.predict(handle_file(TURNED_A), method="sface", api_name="/identify")
+    with pytest.raises(AppError, match="not a facecore gallery"):
+        first.predict(handle_file(TURNED_A), gallery=handle_file(A), api_name="/identify")
+    first.close()
+    second.close()
+
+
+def test_the_page_cannot_enrol_or_delete_a_file_that_was_not_uploaded(server, tmp_path):
+    path, session = shutil.copy(A, tmp_path / f"{UPLOAD_PREFIX}1"), {"session_hash": "stranger"}
+    events = httpx.get(f"{server.url}config").json()["dependencies"]
+    index = next(event["id"] for event in events if "on_upload" in event["api_name"])
+    sent = {"is_gallery": False, "files": [{"name": "a.jpg", "size": 1, "upload": str(path)}]}
+    httpx.post(
+        f"{server.url}gradio_api/queue/join", json={"fn_index": index, "data": [""], "event_data": sent, **session}
+    )
+    assert "was not uploaded" in httpx.get(f"{server.url}gradio_api/queue/data", params=session, timeout=60).text
+    assert path.exists()
+
+
+def test_a_gallery_goes_when_idle_or_left_but_not_while_in_use():
+    now = 0
+    galleries = Galleries(clock=lambda: now)
+    held = {session: galleries.of(session) for session in ("idle", "left", "came back")}
+    galleries.leave("left")
+    galleries.leave("came back")
+    for now, remaining in ((1, 3), (GRACE_SECONDS, 2), (KEEP_SECONDS, 1)):  # noqa: B007
+        galleries.sweep()
+        assert len(galleries) == remaining
+        assert galleries.of("came back") is held["came back"]
+
+
+def test_a_full_server_refuses_more_and_drops_nobody(example_face):
+    galleries = Galleries(capacity_bytes=1000)
+    galleries.check_room()
+    galleries.of("first").enrol("A", example_face("woman"))
+    with pytest.raises(FacecoreError, match="no room"):
+        galleries.check_room()
+    assert len(galleries.of("second")) == 0 and len(galleries.of("first")) == 1

@@ -1,0 +1,109 @@
+"""The Pose tab in a real browser, and its endpoint."""
+
+import io
+import zipfile
+
+import cv2
+import numpy as np
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+from PIL import Image
+from playwright.sync_api import expect
+
+import facecore
+from facecore.photo import load_photo
+from facecore.pose.exports import Job
+from facecore.pose.refit import fitted
+from facecore.ui.pose.tab import PAGE_PX
+
+
+def upload(page, slot, picture):
+    Image.fromarray(picture).save(buffer := io.BytesIO(), "PNG")
+    file = {"name": "photo.png", "mimeType": "image/png", "buffer": buffer.getvalue()}
+    page.set_input_files(f"#{slot}-photo input[type=file]", file)
+
+
+def shown(page):
+    return page.request.get(page.locator("#pose-result img").get_attribute("src")).body()
+
+
+def wait_to_see(page, wanted, within=6):
+    """Wait until no part of the result differs from a picture by more than JPEG explains."""
+    for _ in range(300):
+        if cv2.blur(cv2.absdiff(load_photo(shown(page)), wanted), (15, 15)).max() < within:
+            return
+        page.wait_for_timeout(100)
+    pytest.fail("The page never showed the expected picture.")
+
+
+@pytest.fixture
+def page(open_page):
+    page = open_page()
+    page.get_by_role("tab", name="Pose").click()
+    return page
+
+
+def test_sliders_options_and_downloads(page, example_paths):
+    face = facecore.find_faces(example_paths[0])[0]
+    page.locator("#pose-examples img").first.click()
+    wait_to_see(page, facecore.turn(face, 30, size=PAGE_PX))
+    expect(page.locator("#pose-sheet img")).to_be_visible()
+    page.get_by_label("number input for Yaw").fill("-60")
+    page.get_by_label("number input for Pitch").fill("10")
+    wait_to_see(page, facecore.turn(face, -60, 10, size=PAGE_PX))
+    expect(page.locator("#pose-caption")).to_contain_text("unverified")
+
+    files = {}
+    for label in ("Picture", "Zip of 7", "3-D model"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=label).click()
+        files[download.value.suggested_filename] = download.value.path().read_bytes()
+    assert load_photo(files["1-woman-yaw-60.jpg"]).shape == (PAGE_PX, PAGE_PX, 3)
+    assert len(zipfile.ZipFile(io.BytesIO(files["1-woman-views.zip"])).namelist()) == 8
+    assert files["1-woman-head.glb"].startswith(b"glTF")
+
+    page.get_by_text("Overlay and method").click()
+    for label in ("Show the landmarks", "The paper's: face only", "The paper's: appearance model"):
+        page.get_by_label(label).click()
+    wait_to_see(page, Job(fitted(face, "aam"), method="paper", mesh=True, size=PAGE_PX).pictures([-60])[0], within=9)
+    page.get_by_role("button", name="Play a turn").click()
+    expect(page.locator("#pose-caption")).to_contain_text("Turning")
+    assert Image.open(io.BytesIO(shown(page))).n_frames > 40
+
+
+def test_a_face_turned_too_far_is_explained(page, example_face):
+    upload(page, "pose", facecore.turn(example_face("man"), 40))
+    expect(page.locator("#pose-result img")).to_be_visible()
+    page.get_by_text("Overlay and method").click()
+    page.get_by_label("The paper's: face only").click()
+    expect(page.locator("#pose-caption")).to_contain_text("turned too far")
+    expect(page.locator("#pose-result img, #pose-sheet img")).to_have_count(0)
+    expect(page.get_by_role("button", name="Play a turn")).to_be_disabled()
+
+
+def test_the_chosen_face_of_a_group_is_sent_aged(open_page, pair):
+    page = open_page()
+    upload(page, "age", pair)
+    result = page.locator("#age-result img").first
+    expect(result).to_be_visible()
+    first_face = result.get_attribute("src")
+    page.locator("#age-face").get_by_label("2").click()
+    expect(result).not_to_have_attribute("src", first_face)  # the two faces are of one age, so their captions agree
+    expect(result).to_be_visible()
+    chosen = facecore.find_faces(pair)[1]
+    expect(page.locator("#age-caption")).to_contain_text(f"Age {chosen.age:.0f} on the left, 70")
+    page.get_by_role("button", name="Send to Pose").click()
+    expect(page.locator("#pose-face").get_by_label("2")).to_be_checked()
+    aged = facecore.find_faces(facecore.reage(chosen, 70))[1]
+    result = load_photo(shown(page))
+    to_aged, to_young = (cv2.absdiff(result, facecore.turn(f, 30, size=PAGE_PX)).mean() for f in (aged, chosen))
+    assert to_aged < to_young
+
+
+def test_the_endpoint_turns_a_head_and_refuses_a_wild_angle(server, example_paths):
+    client, photo = Client(server.url, verbose=False, analytics_enabled=False), handle_file(example_paths[1])
+    wanted = facecore.turn(facecore.find_faces(example_paths[1])[0], -30)
+    assert np.mean(cv2.absdiff(load_photo(client.predict(photo, -30, api_name="/turn")), wanted)) < 1.5
+    with pytest.raises(AppError, match="yaw must be a number"):
+        client.predict(photo, 90, api_name="/turn")
