@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facecore.batch import NO_PHOTOS, photos_named_by
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
@@ -58,10 +57,10 @@ USUAL, PHONE, LARGEST = Shot.square(1024), Shot.camera(12), Shot.camera(48)
 class Inputs:
     """Writes photos into a folder. Each has grain of its own, so no cache has ever seen it."""
 
-    def __init__(self, arguments: list[str], folder: Path, repeats: int) -> None:
+    def __init__(self, photos: list[Path], folder: Path, repeats: int) -> None:
         self.folder, self.repeats = folder, repeats
         self.few = math.ceil(repeats / 4)  # for work that takes seconds
-        self.faces = _portraits(arguments or [str(ASSETS / "examples")], repeats + 1)
+        self.faces = _portraits(photos or sorted((ASSETS / "examples").glob("*.jpg")), repeats + 1)
         self._serials = itertools.count()
 
     def photos(self, shot: Shot, count: int) -> list[Path]:
@@ -78,12 +77,9 @@ class Inputs:
         return folder
 
 
-def _portraits(arguments: list[str], most: int) -> list[Face]:
+def _portraits(photos: list[Path], most: int) -> list[Face]:
     """Return the first faces that every feature accepts, and that are alone in their photos."""
-    named = {argument: photos_named_by(argument) for argument in arguments}
-    if unmatched := [argument for argument, paths in named.items() if not paths]:
-        raise FacecoreError(f"{unmatched[0]}: {NO_PHOTOS}")
-    faces = filter(None, map(_portrait, itertools.chain(*named.values())))
+    faces = filter(None, map(_portrait, photos))
     if chosen := list(itertools.islice(faces, most)):
         return chosen
     raise FacecoreError("None of these is a readable photo of one person, seen from the front. Give at least one.")

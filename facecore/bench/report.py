@@ -13,7 +13,7 @@ from facecore.evaluation.charts import number
 from facecore.evaluation.results import Figure, hardware, read, record
 
 
-def bench(photos: list[str], only: list[str], repeats: int, mediapipe: Path | None, results: Path) -> None:
+def bench(photos: list[Path], only: list[str], repeats: int, mediapipe: Path | None, results: Path) -> None:
     if unknown := set(only) - set(PARTS):
         raise FacecoreError(f"There is no part {', '.join(sorted(unknown))}. They are {', '.join(PARTS)}.")
     parts = [part for part in PARTS if part in only or not only]

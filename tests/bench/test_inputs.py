@@ -22,15 +22,15 @@ def test_a_photo_has_the_size_and_faces_that_its_name_says(inputs, shot, shape, 
 
 
 def test_no_two_photos_are_the_same_even_from_one_portrait(example_paths, tmp_path):
-    inputs = Inputs([str(example_paths[0])], tmp_path, repeats=2)
+    inputs = Inputs([example_paths[0]], tmp_path, repeats=2)
     paths = inputs.photos(Shot.square(256), 2) + inputs.photos(Shot.square(256), 2)
     assert len({load_photo(path).tobytes() for path in paths}) == 6
 
 
 def test_unreadable_files_and_groups_are_passed_over(example_paths, tmp_path):
     (tmp_path / "cut.jpg").write_bytes(example_paths[0].read_bytes()[:500])
-    unfit = [str(tmp_path), str(example_paths[-1])]
-    [face] = Inputs([*unfit, str(example_paths[1])], tmp_path, repeats=3).faces
+    unfit = [tmp_path / "cut.jpg", example_paths[-1]]
+    [face] = Inputs([*unfit, example_paths[1]], tmp_path, repeats=3).faces
     np.testing.assert_array_equal(face.photo, load_photo(example_paths[1]))
     with pytest.raises(facecore.FacecoreError, match="one person"):
         Inputs(unfit, tmp_path, repeats=3)

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from facecore import Gallery, gallery_cli
+from facecore import Gallery
 from facecore.bundle import ASSETS
 from facecore.cli import app
+from facecore.cli import gallery as gallery_cli
 
 PEOPLE, PROBES = ASSETS / "demo" / "people", ASSETS / "demo" / "probes"
 

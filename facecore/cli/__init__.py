@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 import facecore
-from facecore import gallery_cli
-from facecore.age_products import PRODUCTS, Order, check_together, product_tag
 from facecore.aging.options import (
     AGE_RANGE,
     DEFAULT_INFLUENCE,
@@ -24,7 +22,6 @@ from facecore.aging.options import (
     WRINKLE_RANGE,
     YEARS_RANGE,
 )
-from facecore.batch import Outcome, edit_files
 from facecore.bench.options import PARTS, REPEATS, REPEATS_RANGE
 from facecore.bundle import default_bundle
 from facecore.choice import (
@@ -35,8 +32,11 @@ from facecore.choice import (
     sketch_over,
     slot_face,
 )
+from facecore.cli import gallery
+from facecore.cli.age_products import PRODUCTS, Order, check_together, product_tag
+from facecore.cli.batch import NO_PHOTOS, Outcome, edit_files, photos_named_by
+from facecore.cli.gallery import Photos
 from facecore.errors import FacecoreError
-from facecore.gallery_cli import Photos
 from facecore.photo import Rgb
 from facecore.pose import options as pose
 
@@ -59,7 +59,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.add_typer(gallery_cli.app, name="gallery")
+app.add_typer(gallery.app, name="gallery")
 
 
 def _ranged(bounds: tuple[float, float], text: str, *names: str) -> typer.models.OptionInfo:
@@ -247,7 +247,10 @@ def bench(
     """Time every feature through the library, the command line, the API and the browser."""
     from facecore.bench import report
 
-    report.bench(photos or [], only or [], repeats, mediapipe, results)
+    named = {argument: photos_named_by(argument) for argument in photos or []}
+    if unmatched := [argument for argument, paths in named.items() if not paths]:
+        raise FacecoreError(f"{unmatched[0]}: {NO_PHOTOS}")
+    report.bench([path for paths in named.values() for path in paths], only or [], repeats, mediapipe, results)
 
 
 def _report(outcomes: list[Outcome]) -> None:

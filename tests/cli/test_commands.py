@@ -8,9 +8,8 @@ import pytest
 from PIL import Image
 
 import facecore
-from facecore import batch
 from facecore.captions import strip
-from facecore.cli import main
+from facecore.cli import batch, main
 from facecore.photo import load_photo, save_photo
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from facecore.errors import FacecoreError
 from facecore.photo import save_photo
+from facecore.server import photo_cache as module
 from facecore.server.photo_cache import Scenes, Selection
-from facecore.ui import scenes as module
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from facecore.batch import NO_PHOTOS, base_folder, photos_named_by
+from facecore.cli.batch import NO_PHOTOS, base_folder, photos_named_by
 from facecore.errors import FacecoreError
 from facecore.photo import written_whole
 from facecore.recognition.names import checked_name, name_from_path
