@@ -26,7 +26,7 @@ THUMBNAIL = Window(TILE.side, 160, TILE.drop)
 GONE = "This photo has been deleted from the server. Add it again."
 
 
-class Photo(NamedTuple):
+class AlbumPhoto(NamedTuple):
     name: str
     file: str
     thumbnail: Path
@@ -54,14 +54,14 @@ class Photo(NamedTuple):
             path.unlink(missing_ok=True)
 
 
-def take_in(name: str, source: PhotoSource, folder: Path) -> Photo:
+def take_in(name: str, source: PhotoSource, folder: Path) -> AlbumPhoto:
     """Keep the head of a photo's largest face, with its estimated age and sex."""
     face = require_faces(source)[0]
     box, zoom = Box.around(face.frame.outward(KEPT), 0, face.photo.shape), min(1, MOST_FACE_PX / face.frame.scale)
     head = face.photo[box.slices]
     file = stored(resized(head, tuple(math.ceil(side * zoom) for side in head.shape[:2])), folder)
     x, y = np.subtract(face.box_centre, (box.left, box.top)) * zoom
-    return Photo(name, str(file), stored(as_taken(face, THUMBNAIL), folder), (x, y), round(face.age), face.sex)
+    return AlbumPhoto(name, str(file), stored(as_taken(face, THUMBNAIL), folder), (x, y), round(face.age), face.sex)
 
 
 def stored(picture: Rgb, folder: Path) -> Path:

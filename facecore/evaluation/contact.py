@@ -11,7 +11,7 @@ from facecore.aging.outputs.framing import TILE, aligned, as_taken
 from facecore.aging.outputs.timeline import Progress
 from facecore.captions import strip
 from facecore.errors import FacecoreError
-from facecore.evaluation.album import Photo, Problems, carrying_on
+from facecore.evaluation.album import AlbumPhoto, Problems, carrying_on
 from facecore.geometry.align import Window
 from facecore.photo import Rgb
 from facecore.pose.views import turn
@@ -22,16 +22,16 @@ BAND = np.full((42, CELL.side_px, 3), 32, np.uint8)  # under each cell, so that 
 
 
 def contact_rows(
-    photos: Sequence[Photo],
+    photos: Sequence[AlbumPhoto],
     ages: Sequence[float],
     methods: Sequence[str],
     yaws: Sequence[float],
     progress: Progress = iter,
-) -> tuple[list[tuple[Photo, Rgb]], Problems]:
+) -> tuple[list[tuple[AlbumPhoto, Rgb]], Problems]:
     """Return a captioned row for each photo that could be read. A turn that is refused leaves its cell blank."""
     if not (yaws or (ages and methods)):
         raise FacecoreError("Choose an age and a method, or a turn.")
-    rows: list[tuple[Photo, Rgb]] = []
+    rows: list[tuple[AlbumPhoto, Rgb]] = []
     problems: Problems = []
     for number, photo in enumerate(progress(photos), 1):
         with carrying_on(photo.name, problems):
@@ -47,5 +47,5 @@ def contact_rows(
     return rows, problems
 
 
-def joined(rows: Sequence[tuple[Photo, Rgb]]) -> Rgb:
+def joined(rows: Sequence[tuple[AlbumPhoto, Rgb]]) -> Rgb:
     return np.vstack([row for _, row in rows])

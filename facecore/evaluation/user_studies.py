@@ -15,7 +15,7 @@ from facecore.aging.outputs.compare import METHOD_TITLES
 from facecore.aging.outputs.framing import TILE, aligned, as_taken
 from facecore.aging.outputs.timeline import Progress
 from facecore.errors import FacecoreError
-from facecore.evaluation.album import Photo, Problems, carrying_on, stored
+from facecore.evaluation.album import AlbumPhoto, Problems, carrying_on, stored
 from facecore.face.face import Face
 from facecore.photo import Rgb
 
@@ -102,7 +102,12 @@ class Study:
 
 
 def new_study(
-    kind: str, photos: Sequence[Photo], targets: Sequence[float], grey: bool, folder: Path, progress: Progress = iter
+    kind: str,
+    photos: Sequence[AlbumPhoto],
+    targets: Sequence[float],
+    grey: bool,
+    folder: Path,
+    progress: Progress = iter,
 ) -> tuple[Study, Problems]:
     """Draw every picture now, so that no trial is given away by how long it takes to come."""
     by_id = {photo.id: photo for photo in photos}
@@ -124,7 +129,7 @@ def new_study(
     return Study(kind, grey, tuple(random.sample(trials, len(trials)))), problems
 
 
-def _later_face(later: Photo, earlier: Face) -> Face:
+def _later_face(later: AlbumPhoto, earlier: Face) -> Face:
     if (face := later.face()).age <= earlier.age:
         raise FacecoreError(f"Its later photo is aged {face.age:g}, which is not past {earlier.age:g}. Correct an age.")
     return face

@@ -15,11 +15,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from facecore.server.disk_cap import Disk
+from facecore.server.disk_cap import DiskCap
 from facecore.server.folders import FOLDER_NAME, is_offered, session_folder
 from facecore.server.limits import COLLECT_SECONDS
 from facecore.server.owners import Owner, Owners, new_cookies
-from facecore.server.uploads import Uploads
+from facecore.server.uploads import UploadIntake
 
 API = "/gradio_api/"
 MOST_EVENT_BYTES = 4 * 2**20  # ten times the fullest sketch
@@ -30,9 +30,9 @@ NOT_UPLOADED = "Upload the photo itself. This server fetches no URL, and reads n
 NO_COOKIE = f"Without cookies, only a result can be downloaded, and only for {COLLECT_SECONDS // 60} minutes."
 
 
-class Gate:
-    def __init__(self, app: ASGIApp, owners: Owners, disk: Disk) -> None:
-        self._app, self._owners, self._uploads = app, owners, Uploads(app, owners, disk)
+class AccessControl:
+    def __init__(self, app: ASGIApp, owners: Owners, disk_cap: DiskCap) -> None:
+        self._app, self._owners, self._uploads = app, owners, UploadIntake(app, owners, disk_cap)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

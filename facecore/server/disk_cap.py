@@ -19,13 +19,13 @@ ENTRY_BYTES = 8192  # a file's last block and its folder, so that empty files ar
 EVICT_TO = 0.8  # of the cap, so that the next upload need not start another search
 
 
-class Stored(NamedTuple):
+class StoredFile(NamedTuple):
     modified: float
     nbytes: int
     path: Path
 
 
-class Disk:
+class DiskCap:
     """For use on the server's event loop only."""
 
     def __init__(self, root: Path, owners: Owners, capacity_bytes: int = DISK_BYTES) -> None:
@@ -51,9 +51,9 @@ class Disk:
                     self._used -= file.nbytes
                 await run_in_threadpool(self._evict, evicted)
 
-    def _in_order_of_eviction(self, files: list[Stored]) -> Iterator[Stored]:
+    def _in_order_of_eviction(self, files: list[StoredFile]) -> Iterator[StoredFile]:
         """Take the oldest file of whoever holds the most, so that a flood of uploads pushes out its own."""
-        by_owner: dict[Owner | None, deque[Stored]] = defaultdict(deque)
+        by_owner: dict[Owner | None, deque[StoredFile]] = defaultdict(deque)
         for file in sorted(files):
             by_owner[self._owners.of(file.path.relative_to(self._root).parts[0])].append(file)
         holders = [(-sum(file.nbytes for file in held), held) for held in by_owner.values()]
@@ -72,7 +72,7 @@ class Disk:
                     path.parent.rmdir()
 
 
-def _delete_old(root: Path) -> list[Stored]:
+def _delete_old(root: Path) -> list[StoredFile]:
     """Return the files that remain. Going by age alone takes in those that a killed server left."""
     oldest, kept = time.time() - KEEP_SECONDS, []
     for parent, folders, files in os.walk(root, topdown=False):
@@ -82,5 +82,5 @@ def _delete_old(root: Path) -> list[Stored]:
                     if (status := path.lstat()).st_mtime < oldest:
                         remove(path)
                     elif names is files:
-                        kept.append(Stored(status.st_mtime, status.st_size + ENTRY_BYTES, path))
+                        kept.append(StoredFile(status.st_mtime, status.st_size + ENTRY_BYTES, path))
     return kept

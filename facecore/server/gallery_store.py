@@ -11,7 +11,7 @@ from facecore.server.limits import GALLERY_BYTES, GRACE_SECONDS, KEEP_SECONDS
 PAGE_LIMITS = {"most_people": 500, "most_photos": 1000}
 
 
-class Galleries:
+class GalleryStore:
     def __init__(self, capacity_bytes: int = GALLERY_BYTES, clock: Callable[[], float] = time.monotonic) -> None:
         self._capacity, self._clock = capacity_bytes, clock
         self._held: dict[str, tuple[Gallery, float]] = {}  # with the time at which it is deleted

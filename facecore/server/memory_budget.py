@@ -17,7 +17,7 @@ from facecore.photo import MAX_MEGAPIXELS, READ_FORMATS
 from facecore.server import heap
 from facecore.server.folders import FOLDER_NAME, is_offered
 from facecore.server.limits import RESTING_BYTES, WORKING_BYTES
-from facecore.server.photo_cache import Scenes, Selection
+from facecore.server.photo_cache import PhotoCache, Selection
 
 JOB_BYTES = 100 * 10**6  # the work on a head, whatever the size of the photo
 HELD_BYTES_PER_PIXEL = 3
@@ -30,12 +30,12 @@ TOO_LARGE = f"Together these photos have more than {MOST_JOB_MEGAPIXELS} megapix
 
 
 @dataclass(frozen=True, eq=False)
-class Need:
-    scenes: frozenset[Selection]  # by their keys
+class MemoryNeed:
+    cache_keys: frozenset[Selection]
     nbytes: int
 
     @classmethod
-    def of(cls, inputs: Any, batch: Any = None) -> "Need":
+    def of(cls, inputs: Any, batch: Any = None) -> "MemoryNeed":
         """A job holds all the photos in its inputs at once, and those of a batch one at a time."""
         held, passing = ({photo: _pixels(photo) for photo in _photos_in(values)} for values in (inputs, batch))
         if sum(held.values()) > MOST_JOB_MEGAPIXELS * 10**6:
@@ -46,40 +46,42 @@ class Need:
         return cls(frozenset(photo for photo in held if isinstance(photo, Selection)), nbytes if pixels else 0)
 
 
-class Room:
+class MemoryBudget:
     """For use on the server's event loop only."""
 
-    def __init__(self, scenes: Scenes, capacity_bytes: int = WORKING_BYTES) -> None:
-        self._scenes, self._capacity = scenes, capacity_bytes
-        self._running: list[Need] = []
-        self._door = asyncio.Lock()  # first come, first served, or small jobs would keep a large one out for ever
-        self._someone_left = asyncio.Event()
+    def __init__(self, photo_cache: PhotoCache, capacity_bytes: int = WORKING_BYTES) -> None:
+        self._photo_cache, self._capacity = photo_cache, capacity_bytes
+        self._running: list[MemoryNeed] = []
+        self._waiting_line = (
+            asyncio.Lock()
+        )  # first come, first served, or small jobs would keep a large one out for ever
+        self._job_ended = asyncio.Event()
 
     @asynccontextmanager
-    async def reserved(self, need: Need) -> AsyncIterator[None]:
+    async def reserved(self, need: MemoryNeed) -> AsyncIterator[None]:
         """Wait until a job fits, and drop cached photos to make room for it. One that could never fit runs alone."""
         if not need.nbytes:
             yield
             return
         try:
-            async with asyncio.timeout(WAIT_SECONDS), self._door:
+            async with asyncio.timeout(WAIT_SECONDS), self._waiting_line:
                 while self._running and need.nbytes > self._free_bytes:
-                    self._someone_left.clear()
-                    await self._someone_left.wait()
+                    self._job_ended.clear()
+                    await self._job_ended.wait()
         except TimeoutError:
             raise gr.Error(BUSY, print_exception=False) from None
         self._running.append(need)
         tidying = asyncio.create_task(self._tidy_while_large(need))
         try:
-            in_use = {key for job in self._running for key in job.scenes}
-            self._scenes.shrink(min(self._free_bytes, RESTING_BYTES), sparing=in_use)
+            in_use = {key for job in self._running for key in job.cache_keys}
+            self._photo_cache.shrink(min(self._free_bytes, RESTING_BYTES), sparing=in_use)
             yield
         finally:
             tidying.cancel()
             self._running.remove(need)
-            self._someone_left.set()
+            self._job_ended.set()
 
-    async def _tidy_while_large(self, need: Need) -> None:
+    async def _tidy_while_large(self, need: MemoryNeed) -> None:
         """A large job's arrays are mapped afresh, on top of the small pieces that it and the dropped photos freed."""
         while need.nbytes > self._capacity * LARGE_SHARE:
             await run_in_threadpool(heap.return_free_memory)
@@ -92,7 +94,7 @@ class Room:
 
 def _photos_in(value: Any) -> Iterator[Selection | Path]:
     if isinstance(value, Selection):
-        yield value.scene_key
+        yield value.cache_key
     elif isinstance(value, str):
         if FOLDER_NAME.search(value):
             yield Path(re.sub(r"^[\d,]+ ", "", value))  # a slot's arrival starts with a stamp

@@ -1,7 +1,7 @@
 """Visitors' decoded photos and found faces, in a cache of bounded size.
 
-A visitor's session holds only a Selection, which says how to make its Scene again. So a scene can be dropped at any
-time, when the tab closes or others need the room, at the cost of reading the upload once more.
+A visitor's session holds only a Selection, which says how to make its DecodedPhoto again. So that can be dropped at
+any time, when the tab closes or others need the room, at the cost of reading the upload once more.
 """
 
 import copy
@@ -35,13 +35,13 @@ class Selection:
     id: uuid.UUID = field(default_factory=uuid.uuid4)
 
     @property
-    def scene_key(self) -> "Selection":
-        """One scene serves the upload through all its clicks and choices."""
+    def cache_key(self) -> "Selection":
+        """One decoded photo serves the upload through all its clicks and choices."""
         return Selection(self.session, self.upload, id=self.id)
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class DecodedPhoto:
     photo: Rgb
     preview: Rgb
     faces: tuple[Face, ...]
@@ -66,7 +66,7 @@ class Scene:
         }
         return min(hits, key=hits.__getitem__, default=None)
 
-    def choosing(self, index: int) -> "Scene":
+    def choosing(self, index: int) -> "DecodedPhoto":
         if index == self.chosen or not self.faces:
             return self
         return replace(self, chosen=index, face=copy.deepcopy(self.faces[index], {id(self.photo): self.photo}))
@@ -74,42 +74,44 @@ class Scene:
     def nearest_face(self, x: float, y: float) -> int:
         return min(range(len(self.faces)), key=lambda index: math.dist(self.faces[index].box_centre, (x, y)))
 
-    def searched_at(self, xy: tuple[float, float]) -> "Scene":
-        """Return the scene with the face at a point added, unless that is one it already has."""
+    def searched_at(self, xy: tuple[float, float]) -> "DecodedPhoto":
+        """Return a copy with the face at a point added, unless that is one it already has."""
         found = find_face_at(self.photo, xy)
         new = (found,) if self.face_under(*found.box_centre) is None else ()
         return replace(self, faces=self.faces + new, clicks_xy=(*self.clicks_xy, xy))
 
 
-class Scenes:
+class PhotoCache:
     def __init__(self, capacity_bytes: int = WORKING_BYTES) -> None:
-        self._cache: LRUCache[Selection, Scene] = LRUCache(capacity_bytes, getsizeof=lambda scene: scene.nbytes)
+        self._cache: LRUCache[Selection, DecodedPhoto] = LRUCache(
+            capacity_bytes, getsizeof=lambda decoded: decoded.nbytes
+        )
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return len(self._cache)
 
-    def __deepcopy__(self, _memo: object) -> "Scenes":
+    def __deepcopy__(self, _memo: object) -> "PhotoCache":
         """Gradio copies its page's settings for each visitor, and with them every State's `delete_callback`."""
         return self
 
-    def of(self, selection: Selection) -> Scene:
+    def of(self, selection: Selection) -> DecodedPhoto:
         with self._lock:
-            scene = self._cache.get(selection.scene_key)
-        if scene is None:
+            decoded = self._cache.get(selection.cache_key)
+        if decoded is None:
             if not selection.upload.exists():
                 raise FacecoreError(EXPIRED)
             photo = load_photo(selection.upload)
-            scene = Scene(photo, fit_screen(photo), tuple(find_faces(photo)))
-        for xy in selection.clicks_xy[len(scene.clicks_xy) :]:
-            scene = scene.searched_at(xy)
-        scene = scene.choosing(selection.chosen)
+            decoded = DecodedPhoto(photo, fit_screen(photo), tuple(find_faces(photo)))
+        for xy in selection.clicks_xy[len(decoded.clicks_xy) :]:
+            decoded = decoded.searched_at(xy)
+        decoded = decoded.choosing(selection.chosen)
         with self._lock:
-            self._cache[selection.scene_key] = scene
-        return scene
+            self._cache[selection.cache_key] = decoded
+        return decoded
 
     def shrink(self, most_bytes: int, sparing: Set[Selection]) -> None:
-        """Drop the least recently used scenes until the rest fit. The spared ones stay, and do not count."""
+        """Drop the least recently used photos until the rest fit. The spared ones stay, and do not count."""
         with self._lock:
             spared = {key: self._cache.pop(key) for key in sparing if key in self._cache}
             while self._cache and self._cache.currsize > most_bytes:
@@ -119,7 +121,7 @@ class Scenes:
     def forget(self, selection: Selection | None) -> None:
         if selection is not None:
             with self._lock:
-                self._cache.pop(selection.scene_key, None)
+                self._cache.pop(selection.cache_key, None)
 
     def forget_session(self, session: str) -> None:
         self._forget_where(lambda key: key.session == session)

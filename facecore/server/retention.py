@@ -14,21 +14,21 @@ from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 
 from facecore.server import folders, heap
-from facecore.server.access import Gate
-from facecore.server.disk_cap import Disk
-from facecore.server.gallery_store import Galleries
+from facecore.server.access import AccessControl
+from facecore.server.disk_cap import DiskCap
+from facecore.server.gallery_store import GalleryStore
 from facecore.server.limits import GRACE_SECONDS, KEEP_SECONDS, SWEEP_SECONDS
 from facecore.server.owners import NAMELESS, Owner, Owners
-from facecore.server.photo_cache import Scenes
+from facecore.server.photo_cache import PhotoCache
 
 
-class Keeper:
+class Retention:
     """Builds the delete button in the current layout. Its work runs on the event loop."""
 
-    def __init__(self, app: gr.Blocks, scenes: Scenes, galleries: Galleries) -> None:
-        self._app, self._scenes, self._galleries = app, scenes, galleries
+    def __init__(self, app: gr.Blocks, photo_cache: PhotoCache, galleries: GalleryStore) -> None:
+        self._app, self._photo_cache, self._galleries = app, photo_cache, galleries
         self._root, self._owners = Path(get_upload_folder()), Owners()
-        self.disk = Disk(self._root, self._owners)
+        self.disk_cap = DiskCap(self._root, self._owners)
         self._left: dict[str, datetime] = {}  # when each closed tab's connection ended
         with gr.Row(elem_id="delete-photos"):
             button = gr.Button("Delete my photos", size="sm", scale=0, min_width=160)
@@ -39,7 +39,10 @@ class Keeper:
 
     @property
     def server_settings(self) -> dict[str, Any]:
-        return {"middleware": [Middleware(Gate, owners=self._owners, disk=self.disk)], "lifespan": self._lifespan}
+        return {
+            "middleware": [Middleware(AccessControl, owners=self._owners, disk_cap=self.disk_cap)],
+            "lifespan": self._lifespan,
+        }
 
     def forget_absent(self, now: datetime) -> None:
         """Drop the sessions that are idle, or whose tab closed a while ago and was not heard from again."""
@@ -66,7 +69,7 @@ class Keeper:
 
     async def _on_leave(self, request: gr.Request) -> None:
         session = request.session_hash or ""
-        self._scenes.forget_session(session)
+        self._photo_cache.forget_session(session)
         self._galleries.leave(session)
         self._left[session] = datetime.now()
         await run_in_threadpool(heap.return_free_memory)
@@ -80,14 +83,14 @@ class Keeper:
 
     def _forget(self, session: str) -> None:
         """Gradio keeps a session until it runs out of room."""
-        self._scenes.forget_session(session)
+        self._photo_cache.forget_session(session)
         self._galleries.forget(session)
         self._app.state_holder.session_data.pop(session, None)
         self._app.state_holder.time_last_used.pop(session, None)
 
     @asynccontextmanager
     async def _lifespan(self, _server: Any) -> AsyncIterator[None]:
-        await self.disk.sweep()
+        await self.disk_cap.sweep()
         sweeper = asyncio.create_task(self._keep_sweeping())
         yield
         sweeper.cancel()
@@ -96,8 +99,8 @@ class Keeper:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
             try:
-                await self.disk.sweep()
-                self._scenes.sweep()
+                await self.disk_cap.sweep()
+                self._photo_cache.sweep()
                 self._galleries.sweep()
                 self.forget_absent(datetime.now())
             except Exception:  # one failed round must not end all deletion

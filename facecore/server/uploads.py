@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from facecore.photo import MAX_BYTES
-from facecore.server.disk_cap import Disk
+from facecore.server.disk_cap import DiskCap
 from facecore.server.folders import new_folder
 from facecore.server.limits import ARRIVING_BYTES
 from facecore.server.owners import Owner, Owners
@@ -21,11 +21,11 @@ MOST_REQUEST_BYTES = 2 * MAX_BYTES  # the page and the clients send one file at 
 CROWDED = "The server is taking in too much at once. Try again in a minute, or with fewer photos."
 
 
-class Uploads:
+class UploadIntake:
     """Stands before Gradio's upload route."""
 
-    def __init__(self, app: ASGIApp, owners: Owners, disk: Disk) -> None:
-        self._app, self._owners, self._disk = app, owners, disk
+    def __init__(self, app: ASGIApp, owners: Owners, disk_cap: DiskCap) -> None:
+        self._app, self._owners, self._disk_cap = app, owners, disk_cap
         self._arriving = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -48,7 +48,7 @@ class Uploads:
 
         try:
             await self._app(scope, counting, self._filing(send, Owner.of(Request(scope))))
-            await self._disk.added(taken)
+            await self._disk_cap.added(taken)
         finally:
             self._arriving -= taken
 

@@ -16,9 +16,9 @@ from facecore.recognition.download import fetch_in_background
 from facecore.server.folders import use_private_root
 from facecore.server.heap import share_one_pool
 from facecore.server.limits import MOST_SESSIONS, QUEUE_LENGTH
-from facecore.server.memory_budget import Need, Room
-from facecore.server.photo_cache import Scenes
-from facecore.server.retention import Keeper
+from facecore.server.memory_budget import MemoryBudget, MemoryNeed
+from facecore.server.photo_cache import PhotoCache
+from facecore.server.retention import Retention
 from facecore.ui.age.tab import AgeTab
 from facecore.ui.evaluation.tab import EvaluationTab
 from facecore.ui.gallery.tab import GalleryTab
@@ -36,26 +36,28 @@ FOOTER = (
 
 
 class App(gr.Blocks):
-    keeper: Keeper
-    room: Room
+    retention: Retention
+    memory_budget: MemoryBudget
 
     async def process_api(self, *args: Any, **event: Any) -> dict[str, Any]:
         """Run an event once there is memory for it."""
         state, sent = event["state"], event["event_data"]
         held = [state[part._id] for part in event["block_fn"].inputs if part.stateful]
         try:
-            async with self.room.reserved(await run_in_threadpool(Need.of, [event["inputs"], held], sent._data)):
+            async with self.memory_budget.reserved(
+                await run_in_threadpool(MemoryNeed.of, [event["inputs"], held], sent._data)
+            ):
                 return await super().process_api(*args, **event)
         finally:
             # For its deep links, Gradio would keep a copy of the whole page for each session, pictures included.
             state.config_values.clear()
 
 
-def build_app(scenes: Scenes | None = None) -> App:
+def build_app(photo_cache: PhotoCache | None = None) -> App:
     default_bundle().checked_files()  # a bad bundle stops the start, not the first visitor
     use_private_root()
     share_one_pool()
-    scenes = Scenes() if scenes is None else scenes
+    photo_cache = PhotoCache() if photo_cache is None else photo_cache
 
     # Even with monitoring off, Gradio would keep its last 10,000 events, and tabulate them after every one.
     os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "1")
@@ -67,10 +69,10 @@ def build_app(scenes: Scenes | None = None) -> App:
         with gr.Tabs() as tabs:
             for title, tab in TABS.items():
                 with gr.Tab(title, id=title):
-                    built[title] = tab(scenes)
+                    built[title] = tab(photo_cache)
         built["Age"].send_to(built["Pose"].picker, tabs, "Pose")
-        app.keeper = Keeper(app, scenes, built["Gallery"].galleries)
-        app.room = Room(scenes)
+        app.retention = Retention(app, photo_cache, built["Gallery"].galleries)
+        app.memory_budget = MemoryBudget(photo_cache)
         gr.HTML(FOOTER, elem_id="small-print")
     app.queue(max_size=QUEUE_LENGTH, api_open=False)  # an open API is a way round the queue's limits
     return app
@@ -96,7 +98,7 @@ def launch_app(
             server_port=port,
             share=share,
             auth=auth,
-            app_kwargs=app.keeper.server_settings,
+            app_kwargs=app.retention.server_settings,
             state_session_capacity=MOST_SESSIONS,
             prevent_thread_lock=True,
             theme=_theme(),
@@ -117,7 +119,7 @@ def launch_app(
         raise FacecoreError(f"Cannot start the app; try another --port or --host. {error}") from error
     finally:
         if block and app.has_launched:
-            app.keeper.delete_all()
+            app.retention.delete_all()
     return url
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from facecore.bench.browser import OFFLINE_FLAGS, chromium_path
-from facecore.server.photo_cache import Scenes
+from facecore.server.photo_cache import PhotoCache
 from facecore.ui.app import App, build_app, launch_app
 
 BROWSER_FLAGS = [*OFFLINE_FLAGS, "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
@@ -25,19 +25,19 @@ def pytest_collection_modifyitems(items):
 @dataclass(frozen=True)
 class Server:
     url: str
-    scenes: Scenes
+    photo_cache: PhotoCache
     cache: Path
     app: App
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    cache, scenes = tmp_path_factory.mktemp("gradio"), Scenes()
+    cache, photo_cache = tmp_path_factory.mktemp("gradio"), PhotoCache()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRADIO_TEMP_DIR", str(cache))
         patch.delenv("GRADIO_SERVER_PORT", raising=False)
-        app = build_app(scenes)
-        yield Server(launch_app(app, block=False), scenes, Path(os.environ["GRADIO_TEMP_DIR"]), app)
+        app = build_app(photo_cache)
+        yield Server(launch_app(app, block=False), photo_cache, Path(os.environ["GRADIO_TEMP_DIR"]), app)
         app.close()
 
 
@@ -66,7 +66,7 @@ def browser(tmp_path_factory, astronaut):
 def open_page(browser, server):
     """Opens the app as a new visitor. The test fails if a page throws, or asks any other server for anything."""
     contexts, faults = [], []
-    server.scenes.shrink(0, sparing=set())  # earlier tests' clients never close a tab
+    server.photo_cache.shrink(0, sparing=set())  # earlier tests' clients never close a tab
 
     def refuse(route):
         faults.append(f"outside request: {route.request.url}")

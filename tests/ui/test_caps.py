@@ -12,11 +12,11 @@ from PIL import Image
 
 from facecore.bundle import ASSETS
 from facecore.server import memory_budget, uploads
-from facecore.server.disk_cap import ENTRY_BYTES, Disk
+from facecore.server.disk_cap import ENTRY_BYTES, DiskCap
 from facecore.server.folders import new_folder
-from facecore.server.memory_budget import Need, Room
+from facecore.server.memory_budget import MemoryBudget, MemoryNeed
 from facecore.server.owners import Owner, Owners
-from facecore.server.photo_cache import Scenes, Selection
+from facecore.server.photo_cache import PhotoCache, Selection
 from tests.ui.wire import RefusedError, Wire
 
 PATH = ASSETS / "examples" / "1-woman.jpg"
@@ -36,11 +36,11 @@ def blank_upload(megapixels):
 
 def test_a_job_needs_room_for_all_its_photos_and_for_one_of_a_batch(server):
     small, large = blank_upload(1), blank_upload(12)
-    assert Need.of([None, "text", str(new_folder() / "gone.jpg")]).nbytes == 0
-    alone = Need.of([Selection("a", large)]).nbytes
-    assert alone == Need.of([f"17 {large}", {"path": str(large)}]).nbytes > Need.of([str(small)]).nbytes
-    assert Need.of([[str(small), str(large)]]).nbytes == alone + 3 * 10**6
-    assert Need.of([], {"files": [{"upload": str(small)}, {"upload": str(large)}]}).nbytes == alone
+    assert MemoryNeed.of([None, "text", str(new_folder() / "gone.jpg")]).nbytes == 0
+    alone = MemoryNeed.of([Selection("a", large)]).nbytes
+    assert alone == MemoryNeed.of([f"17 {large}", {"path": str(large)}]).nbytes > MemoryNeed.of([str(small)]).nbytes
+    assert MemoryNeed.of([[str(small), str(large)]]).nbytes == alone + 3 * 10**6
+    assert MemoryNeed.of([], {"files": [{"upload": str(small)}, {"upload": str(large)}]}).nbytes == alone
 
 
 def test_too_many_pixels_in_one_job_are_refused_before_any_is_decoded(server):
@@ -54,10 +54,10 @@ def test_too_many_pixels_in_one_job_are_refused_before_any_is_decoded(server):
 
 def test_large_jobs_take_turns_in_order_and_small_ones_run_together():
     async def jobs(*sizes):
-        shared, running, seen = Room(Scenes(), capacity_bytes=100), set(), []
+        shared, running, seen = MemoryBudget(PhotoCache(), capacity_bytes=100), set(), []
 
         async def job(number, size):
-            async with shared.reserved(Need(frozenset(), size)):
+            async with shared.reserved(MemoryNeed(frozenset(), size)):
                 running.add(number)
                 await asyncio.sleep(0.01)
                 seen.append(set(running))
@@ -71,7 +71,7 @@ def test_large_jobs_take_turns_in_order_and_small_ones_run_together():
 
 def test_a_job_that_waits_too_long_is_told_why(monkeypatch):
     async def two_jobs():
-        shared, need = Room(Scenes(), capacity_bytes=100), Need(frozenset(), 60)
+        shared, need = MemoryBudget(PhotoCache(), capacity_bytes=100), MemoryNeed(frozenset(), 60)
         async with shared.reserved(need), shared.reserved(need):
             pass
 
@@ -81,15 +81,15 @@ def test_a_job_that_waits_too_long_is_told_why(monkeypatch):
 
 
 def test_a_job_pushes_out_the_oldest_photos_but_not_its_own():
-    scenes, selections = Scenes(), [Selection("a", PATH) for _ in range(3)]
-    own, oldest, newest = map(scenes.of, selections)
+    photo_cache, selections = PhotoCache(), [Selection("a", PATH) for _ in range(3)]
+    own, oldest, newest = map(photo_cache.of, selections)
 
     async def job():
-        async with Room(scenes, newest.nbytes + 10).reserved(Need(frozenset(selections[:1]), 10)):
+        async with MemoryBudget(photo_cache, newest.nbytes + 10).reserved(MemoryNeed(frozenset(selections[:1]), 10)):
             pass
 
     run(job())
-    assert [scenes.of(s) is held for s, held in zip(selections, (own, oldest, newest), strict=True)] == [1, 0, 1]
+    assert [photo_cache.of(s) is held for s, held in zip(selections, (own, oldest, newest), strict=True)] == [1, 0, 1]
 
 
 def test_a_full_disk_loses_the_oldest_files_of_whoever_holds_the_most(tmp_path):
@@ -99,9 +99,9 @@ def test_a_full_disk_loses_the_oldest_files_of_whoever_holds_the_most(tmp_path):
         path.write_bytes(bytes(10_000 - ENTRY_BYTES))
         os.utime(path, (time.time() - age,) * 2)
         owners.claim(name, Owner(name[:5], True))
-    run(Disk(tmp_path, owners, capacity_bytes=50_000).sweep())
+    run(DiskCap(tmp_path, owners, capacity_bytes=50_000).sweep())
     assert len(list(tmp_path.iterdir())) == 5
-    run(Disk(tmp_path, owners, capacity_bytes=40_000).sweep())
+    run(DiskCap(tmp_path, owners, capacity_bytes=40_000).sweep())
     assert sorted(path.name for path in tmp_path.iterdir()) == ["flood3", "flood4", "quiet"]
 
 
@@ -112,7 +112,7 @@ def bytes_in(folder):
 def test_a_flood_of_uploads_stays_within_the_cap(server, monkeypatch):
     quiet, flood = Wire(server.url), Wire(server.url)
     kept, capacity = quiet.upload(PATH.read_bytes()), bytes_in(server.cache) + 30 * 10**6
-    monkeypatch.setattr(server.app.keeper.disk, "capacity_bytes", capacity)
+    monkeypatch.setattr(server.app.retention.disk_cap, "capacity_bytes", capacity)
     monkeypatch.setattr("facecore.server.disk_cap.EVICT_TO", 1)
     sent = [flood.upload(bytes(10**7)) for _ in range(6)]
     assert any(time.sleep(0.05) or bytes_in(server.cache) <= capacity for _ in range(100))

@@ -211,11 +211,11 @@ def add_to_evaluation(page, path):
 
 def assert_previewed(page, server, slot, name, clean):
     expect(page.locator(f"#{slot}-note")).to_contain_text("Face found")
-    scene = server.scenes.of(next(reversed(list(server.scenes._cache))))
-    assert_is_the_clean_face(scene.face, name, clean)
+    decoded = server.photo_cache.of(next(reversed(list(server.photo_cache._cache))))
+    assert_is_the_clean_face(decoded.face, name, clean)
     preview = page.locator(f"#{slot}-photo .image-frame img")
     expect(preview).to_have_attribute("src", re.compile("facecore-screen"))
-    expect(preview).to_have_js_property("naturalWidth", scene.preview.shape[1])
+    expect(preview).to_have_js_property("naturalWidth", decoded.preview.shape[1])
 
 
 def test_each_kind_of_slot_previews_a_heic(open_page, server, clean, tmp_path):

@@ -26,7 +26,7 @@ from facecore.photo import load_photo
 from facecore.server import folders
 from facecore.server.access import MOST_EVENT_BYTES
 from facecore.server.limits import COLLECT_SECONDS, GRACE_SECONDS, KEEP_SECONDS, QUEUE_LENGTH
-from facecore.server.photo_cache import Scene
+from facecore.server.photo_cache import DecodedPhoto
 from tests.ui.visitor import Visitor
 from tests.ui.wire import RefusedError, Wire
 
@@ -164,8 +164,8 @@ def test_the_button_clears_disk_memory_and_every_window_of_the_browser(open_page
     expect(page.locator(".people bdi, #gallery-photo img")).to_have_count(0)
     assert files_in(server.cache) == files >= {Path(file["path"]) for file in kept}
     assert "visit-" not in (held := held_for(server, sessions)) and str(server.cache) not in held
-    assert not any(key.session in sessions for key in server.scenes._cache)
-    assert not sessions & set(server.app.keeper._galleries._held)
+    assert not any(key.session in sessions for key in server.photo_cache._cache)
+    assert not sessions & set(server.app.retention._galleries._held)
 
 
 def held_for(server, sessions):
@@ -175,20 +175,20 @@ def held_for(server, sessions):
 
 def test_a_closed_tab_is_forgotten_soon_and_an_idle_one_later(server):
     (gone, *_), (idle, *_) = with_photo(server), with_photo(server)
-    scenes = len(server.scenes)
+    photo_cache = len(server.photo_cache)
     with gone.http.stream("GET", f"gradio_api/heartbeat/{gone.session}") as heartbeat:
         next(heartbeat.iter_lines())
-    assert any(time.sleep(0.05) or len(server.scenes) < scenes for _ in range(600))
+    assert any(time.sleep(0.05) or len(server.photo_cache) < photo_cache for _ in range(600))
     for seconds, held in (1, [True, True]), (GRACE_SECONDS + 1, [False, True]), (KEEP_SECONDS + 1, [False, False]):
-        server.app.keeper.forget_absent(datetime.now() + timedelta(seconds=seconds))
+        server.app.retention.forget_absent(datetime.now() + timedelta(seconds=seconds))
         assert [visitor.session in server.app.state_holder for visitor in (gone, idle)] == held
-    assert len(server.scenes) == 0
+    assert len(server.photo_cache) == 0
 
 
 def test_opening_the_page_copies_nobodys_photo(server, monkeypatch):
     with_photo(server)
     copied = []
-    monkeypatch.setattr(Scene, "__deepcopy__", lambda scene, _: copied.append(scene), raising=False)
+    monkeypatch.setattr(DecodedPhoto, "__deepcopy__", lambda decoded, _: copied.append(decoded), raising=False)
     Wire(server.url)
     assert copied == []
 
@@ -215,7 +215,7 @@ def test_an_event_must_be_small_json_with_uploaded_files(server, tmp_path):
 def test_a_full_queue_says_so_and_cannot_be_passed(server, monkeypatch):
     visitor, release = Wire(server.url), threading.Event()
     event = visitor.event("on_arrival")
-    monkeypatch.setattr(server.scenes, "forget", lambda _: release.wait())
+    monkeypatch.setattr(server.photo_cache, "forget", lambda _: release.wait())
     try:
         replies = [visitor.join(event) for _ in range(QUEUE_LENGTH + 3)]
         assert replies[QUEUE_LENGTH - 1].is_success and "Queue is full" in replies[-1].text

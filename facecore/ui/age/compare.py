@@ -5,9 +5,9 @@ import gradio as gr
 from facecore import AgeStudy, compare
 from facecore.aging.options import REAL
 from facecore.errors import FacecoreError
-from facecore.server.photo_cache import Scenes
+from facecore.server.photo_cache import PhotoCache
 from facecore.ui.age.figures import figures
-from facecore.ui.age.panel import QUIET_EVENT, Desk, Job, Panel, Values
+from facecore.ui.age.panel import QUIET_EVENT, AgeSettings, Panel, SettingsReader, Values
 from facecore.ui.age.slot import Slot
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import Updates
@@ -20,36 +20,36 @@ NO_STAGES = "The target is the face's own age, so nothing was done."
 
 
 class ComparePanel(Panel):
-    def __init__(self, scenes: Scenes) -> None:
+    def __init__(self, photo_cache: PhotoCache) -> None:
         super().__init__()
         fold = gr.Accordion("Compare the methods", open=False, elem_classes="options")
         with fold, gr.Row():
             with gr.Column(scale=5, min_width=280):
                 self._figures = gr.HTML(NO_PHOTO, elem_id="age-methods", elem_classes="note-slot")
             with gr.Column(scale=1, min_width=190, elem_classes="slots"):
-                self._real = Slot(scenes, "real", REAL, has_age=False)
+                self._real = Slot(photo_cache, "real", REAL, has_age=False)
         self._is_open = self._watch(fold)
         self._wanted = gr.Textbox(visible="hidden")  # changes when the figures are due, so the result need not wait
 
-    def show(self, values: Values, job: Job, study: AgeStudy) -> Updates:
-        return {self._wanted: f"{job.key} {job.target}"} if values[self._is_open] else {}
+    def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
+        return {self._wanted: f"{settings.key} {settings.target}"} if values[self._is_open] else {}
 
     def blank(self) -> Updates:
         return {self._figures: NO_PHOTO, self._wanted: ""}
 
-    def wire(self, desk: Desk) -> None:
+    def wire(self, reader: SettingsReader) -> None:
         def on_wanted(values: Values) -> str:
             try:
-                if not values[self._is_open] or (job := desk.job(values)) is None:
+                if not values[self._is_open] or (settings := reader.read(values)) is None:
                     return NO_PHOTO
-                options = {name: value for name, value in job.options.items() if name != "method"}
-                made = compare(job.face, job.target, real=self._real.chosen(values), **options)
+                options = {name: value for name, value in settings.options.items() if name != "method"}
+                made = compare(settings.face, settings.target, real=self._real.chosen(values), **options)
             except FacecoreError as error:
                 return problem(str(error))
             pictures = figures(zip(made.captions(), made.pictures.values(), strict=True))
-            return pictures + note(f"At age {job.target:g}. {ERRORS if made.errors else NO_REAL}")
+            return pictures + note(f"At age {settings.target:g}. {ERRORS if made.errors else NO_REAL}")
 
-        triggers, inputs = [self._wanted.change, *self._real.triggers], desk.inputs | set(self._real.read)
+        triggers, inputs = [self._wanted.change, *self._real.triggers], reader.inputs | set(self._real.read)
         gr.on(triggers, on_wanted, inputs, self._figures, **{**QUIET_EVENT, "show_progress": "minimal"})
 
 
@@ -60,7 +60,7 @@ class StagesPanel(Panel):
             self._figures = gr.HTML(NO_PHOTO, elem_id="age-stages", elem_classes="note-slot")
         self._is_open = self._watch(fold)
 
-    def show(self, values: Values, job: Job, study: AgeStudy) -> Updates:
+    def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
         if not values[self._is_open]:
             return {}
         return {self._figures: figures(study.stages.items()) + note(STAGES) if study.stages else note(NO_STAGES)}

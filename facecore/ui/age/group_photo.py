@@ -6,9 +6,9 @@ import gradio as gr
 
 from facecore import reage_group
 from facecore.aging.outputs.group_photo import age_after
-from facecore.server.photo_cache import Scenes
+from facecore.server.photo_cache import PhotoCache
 from facecore.server.result_files import download_file, screen_file
-from facecore.ui.age.panel import Job, SlowPanel, Values
+from facecore.ui.age.panel import AgeSettings, SlowPanel, Values
 from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates, slider_value
 
@@ -17,8 +17,8 @@ ADVICE = "Every face moves by the same number of years. Nobody is made younger t
 
 
 class GroupPanel(SlowPanel):
-    def __init__(self, scenes: Scenes) -> None:
-        self._scenes = scenes
+    def __init__(self, photo_cache: PhotoCache) -> None:
+        self._photo_cache = photo_cache
         with gr.Accordion("Everyone in the photo", open=False, elem_classes="options"), gr.Row():
             with gr.Column(scale=2, min_width=280):
                 self._years = gr.Slider(*SLIDER_YEARS, FIRST_YEARS, step=1, label="Years", buttons=[])
@@ -43,12 +43,17 @@ class GroupPanel(SlowPanel):
             self._download: gr.update(value=None, interactive=False),
         }
 
-    def make(self, values: Values, job: Job, progress: gr.Progress) -> Updates:
-        years, faces = slider_value(values[self._years], self._years), list(self._scenes.of(job.selection).faces)
-        faces[job.selection.chosen] = job.face
-        picture = reage_group(faces, years, progress=partial(progress.tqdm, desc="Aging", unit="faces"), **job.look)
+    def make(self, values: Values, settings: AgeSettings, progress: gr.Progress) -> Updates:
+        years, faces = (
+            slider_value(values[self._years], self._years),
+            list(self._photo_cache.of(settings.selection).faces),
+        )
+        faces[settings.selection.chosen] = settings.face
+        picture = reage_group(
+            faces, years, progress=partial(progress.tqdm, desc="Aging", unit="faces"), **settings.look
+        )
         ages = (f"{n}: {face.age:.0f} to {age_after(face.age, years):.0f}" for n, face in enumerate(faces, 1))
-        path = download_file(picture, job.file_name(f"years{years:+g}.jpg"))
+        path = download_file(picture, settings.file_name(f"years{years:+g}.jpg"))
         return {
             self._picture: screen_file(picture),
             self._note: note(f"Face {', face '.join(ages)}."),

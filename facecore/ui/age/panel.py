@@ -1,4 +1,4 @@
-"""What the Age tab's panels share: the job that the page describes, and the way a panel joins the tab."""
+"""What the Age tab's panels share: the settings that the page holds, and the way a panel joins the tab."""
 
 import uuid
 from abc import ABC, abstractmethod
@@ -19,7 +19,7 @@ QUIET_EVENT: dict[str, Any] = {**PAGE_EVENT, "preprocess": False, "show_progress
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class AgeSettings:
     """The chosen face, with all that the page asks of it."""
 
     selection: Selection
@@ -48,16 +48,16 @@ def _identity(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Desk:
-    """What the tab lends a panel, for events of the panel's own."""
+class SettingsReader:
+    """Lets a panel's own events read the whole tab's settings from `inputs`."""
 
     inputs: set[Any]
-    job: Callable[[Values], Job | None]
+    read: Callable[[Values], AgeSettings | None]
 
-    def required_job(self, values: Values) -> Job:
-        if (job := self.job(values)) is None:
+    def required(self, values: Values) -> AgeSettings:
+        if (settings := self.read(values)) is None:
             raise FacecoreError(EXPIRED)
-        return job
+        return settings
 
 
 class Panel:
@@ -71,14 +71,14 @@ class Panel:
         """Return the options that this panel adds to `age_study`."""
         return {}
 
-    def show(self, values: Values, job: Job, study: AgeStudy) -> Updates:
+    def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
         return {}
 
     def blank(self) -> Updates:
         """Return what the panel shows without a result. It names every component that `show` may update."""
         return {}
 
-    def wire(self, desk: Desk) -> None:
+    def wire(self, reader: SettingsReader) -> None:
         """Add the panel's own events, if it has any."""
 
     def _watch(self, accordion: gr.Accordion) -> gr.Checkbox:
@@ -101,23 +101,23 @@ class SlowPanel(Panel, ABC):
         self.triggers.append(self._made_for.change)  # the settings may have changed while it worked
 
     @abstractmethod
-    def make(self, values: Values, job: Job, progress: gr.Progress) -> Updates: ...
+    def make(self, values: Values, settings: AgeSettings, progress: gr.Progress) -> Updates: ...
 
     @abstractmethod
     def unmade(self) -> Updates: ...
 
-    def show(self, values: Values, job: Job, study: AgeStudy) -> Updates:
-        stale = values[self._made_for] is not None and values[self._made_for][0] != job.key
+    def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
+        stale = values[self._made_for] is not None and values[self._made_for][0] != settings.key
         return {**(self.unmade() if stale else {}), self._button: gr.update(interactive=True)}
 
     def blank(self) -> Updates:
         return {**self.unmade(), self._button: gr.update(interactive=False)}
 
-    def wire(self, desk: Desk) -> None:
+    def wire(self, reader: SettingsReader) -> None:
         def on_make(values: Values, progress: gr.Progress = PROGRESS) -> Updates:
             with refusals_shown():
-                job = desk.required_job(values)
-                return {**self.make(values, job, progress), self._made_for: (job.key, uuid.uuid4())}
+                settings = reader.required(values)
+                return {**self.make(values, settings, progress), self._made_for: (settings.key, uuid.uuid4())}
 
         event = {**QUIET_EVENT, "trigger_mode": "once", "show_progress": "full", "show_progress_on": self._progress_on}
-        self._button.click(on_make, desk.inputs | self._controls, [self._made_for, *self.unmade()], **event)
+        self._button.click(on_make, reader.inputs | self._controls, [self._made_for, *self.unmade()], **event)

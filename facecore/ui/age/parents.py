@@ -7,8 +7,8 @@ import gradio as gr
 from facecore import AgeStudy, Face
 from facecore.aging.options import DEFAULT_INFLUENCE, FATHER, INFLUENCE_RANGE, MOTHER, PARENTS_MODES
 from facecore.errors import FacecoreError
-from facecore.server.photo_cache import Scenes, Selection
-from facecore.ui.age.panel import QUIET_EVENT, Desk, Job, Panel, Values
+from facecore.server.photo_cache import PhotoCache, Selection
+from facecore.ui.age.panel import QUIET_EVENT, AgeSettings, Panel, SettingsReader, Values
 from facecore.ui.age.slot import Slot
 from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates, refusals_shown, sent_arrival, slider_value
@@ -19,15 +19,15 @@ NO_FAMILY = "First add a photo with several faces, as your own or in either pare
 
 
 class ParentsPanel(Panel):
-    def __init__(self, scenes: Scenes, own: gr.State) -> None:
+    def __init__(self, photo_cache: PhotoCache, own: gr.State) -> None:
         super().__init__()
-        self._scenes, self._own, self._slots = scenes, own, {}
+        self._photo_cache, self._own, self._slots = photo_cache, own, {}
         with gr.Accordion("Parents", open=False, elem_classes=["options", "guide"]):
             gr.HTML(note("Add a father, a mother or both, and the face ages towards them."), elem_classes="note-slot")
             with gr.Row(elem_classes="slots"):
                 for parent, title in (("father", FATHER), ("mother", MOTHER)):
                     with gr.Column(min_width=140):
-                        self._slots[parent] = Slot(scenes, parent, title)
+                        self._slots[parent] = Slot(photo_cache, parent, title)
             self._family = gr.Button("Pick them from one family photo", size="md")
             self._ratios = gr.HTML(elem_id="age-ratios", elem_classes="note-slot")
             self._influence = gr.Slider(
@@ -49,7 +49,7 @@ class ParentsPanel(Panel):
             "parents_mode": values[self._mode],
         }
 
-    def show(self, values: Values, job: Job, study: AgeStudy) -> Updates:
+    def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
         if not study.parent_ratios:
             return self.blank()
         bars = "".join(
@@ -63,7 +63,7 @@ class ParentsPanel(Panel):
     def blank(self) -> Updates:
         return {self._ratios: ""}
 
-    def wire(self, desk: Desk) -> None:
+    def wire(self, reader: SettingsReader) -> None:
         slots = self._slots.values()
         selections: set[Any] = {self._own, *(slot.selection for slot in slots)}
         self._family.click(self._on_family, selections, [slot.arrival for slot in slots], **QUIET_EVENT)
@@ -73,13 +73,13 @@ class ParentsPanel(Panel):
         own = values[self._own]
         with refusals_shown():
             for source in filter(None, [*(values[slot.selection] for slot in self._slots.values()), own]):
-                faces = list(self._scenes.of(source).faces)
+                faces = list(self._photo_cache.of(source).faces)
                 if len(faces) > 1:
                     break
             else:
                 raise FacecoreError(NO_FAMILY)
             if own is not None and own.upload == source.upload:
-                child = self._scenes.of(own).face
+                child = self._photo_cache.of(own).face
                 faces = [face for face in faces if child is None or face.box != child.box]
         return {
             self._slots[parent].arrival: sent_arrival(str(source.upload), face.landmarks[:, :2].mean(0))

@@ -16,7 +16,7 @@ from facecore.aging.outputs.framing import aligned
 from facecore.errors import FacecoreError
 from facecore.server.photo_cache import Selection
 from facecore.server.result_files import data_url
-from facecore.ui.age.panel import Job, Panel, Values
+from facecore.ui.age.panel import AgeSettings, Panel, Values
 from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates
 
@@ -78,18 +78,18 @@ class SketchPanel(Panel):
         text = values[self._strokes]
         return {"sketch": face.remember("pad", lambda: sketch_from_lines(strokes_in(text, selection), face), text)}
 
-    def show(self, values: Values, job: Job, study: AgeStudy) -> Updates:
+    def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
         if not values[self._is_open]:
             return {}
         backdrop = {
-            "face": face_key(job.selection),
+            "face": face_key(settings.selection),
             "side": PAD.side_px,
             "widths": BRUSH_PX,
-            "picture": data_url(aligned(study, job.face, PAD)),
-            "own": pad_landmarks(job.face)[:, :2].round(1).tolist(),
-            "aged": pad_landmarks(job.face, study)[:, :2].round(1).tolist(),
+            "picture": data_url(aligned(study, settings.face, PAD)),
+            "own": pad_landmarks(settings.face)[:, :2].round(1).tolist(),
+            "aged": pad_landmarks(settings.face, study)[:, :2].round(1).tolist(),
         }
-        advice = NOT_FULL if job.look["method"] != "full" else ADVICE
+        advice = NOT_FULL if settings.look["method"] != "full" else ADVICE
         return {self._pad: json.dumps(backdrop), self._note: note(advice)}
 
     def blank(self) -> Updates:

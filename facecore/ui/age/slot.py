@@ -2,15 +2,15 @@
 
 from facecore import Face
 from facecore.errors import FacecoreError, naming
-from facecore.server.photo_cache import EXPIRED, Scenes
+from facecore.server.photo_cache import EXPIRED, PhotoCache
 from facecore.ui.age.panel import Values
 from facecore.ui.widgets.markup import is_problem
 from facecore.ui.widgets.picker import FacePicker
 
 
 class Slot(FacePicker):
-    def __init__(self, scenes: Scenes, name: str, title: str, *, has_age: bool = True) -> None:
-        super().__init__(scenes, name, label=title, examples=False, estimates=has_age, slot=title)
+    def __init__(self, photo_cache: PhotoCache, name: str, title: str, *, has_age: bool = True) -> None:
+        super().__init__(photo_cache, name, label=title, examples=False, estimates=has_age, slot=title)
         self.title = title
         self.read = [*self.inputs, self._note]
         self.triggers = [self.selection.change, *self.corrected]

@@ -11,13 +11,13 @@ from facecore import AgeStudy, age_study
 from facecore.aging.options import GREY_HAIR_RANGE, METHODS, SLIDER_AGE_RANGE, VARIATION_RANGE, WRINKLE_RANGE
 from facecore.errors import FacecoreError
 from facecore.server.limits import KEEP_SECONDS
-from facecore.server.photo_cache import Scenes, Selection
+from facecore.server.photo_cache import PhotoCache, Selection
 from facecore.server.result_files import SCREEN_PX, close_up, download_file, screen_file
 from facecore.ui.age.compare import ComparePanel, StagesPanel
 from facecore.ui.age.endpoint import add_endpoint
 from facecore.ui.age.group_photo import GroupPanel
 from facecore.ui.age.others import OthersPanel
-from facecore.ui.age.panel import QUIET_EVENT, Desk, Job, Panel, Values
+from facecore.ui.age.panel import QUIET_EVENT, AgeSettings, Panel, SettingsReader, Values
 from facecore.ui.age.parents import ParentsPanel
 from facecore.ui.age.sketch import SketchPanel
 from facecore.ui.age.timeline import TimelinePanel
@@ -38,21 +38,21 @@ def first_target(face_age: float, current: float) -> float:
 
 
 class AgeTab:
-    def __init__(self, scenes: Scenes) -> None:
+    def __init__(self, photo_cache: PhotoCache) -> None:
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300, elem_classes="source"):
-                self._picker = FacePicker(scenes, "age")
+                self._picker = FacePicker(photo_cache, "age")
                 with gr.Column(elem_id="age-guides"):
                     self._panels: list[Panel] = [
-                        ParentsPanel(scenes, self._picker.selection),
-                        OthersPanel(scenes),
+                        ParentsPanel(photo_cache, self._picker.selection),
+                        OthersPanel(photo_cache),
                         SketchPanel(),
                     ]
             with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
                 self._build_result()
                 self._build_options()
         with gr.Column(elem_id="age-views", elem_classes="workspace"):
-            self._panels += [TimelinePanel(), GroupPanel(scenes), ComparePanel(scenes), StagesPanel()]
+            self._panels += [TimelinePanel(), GroupPanel(photo_cache), ComparePanel(photo_cache), StagesPanel()]
         self._wire()
         add_endpoint()
 
@@ -116,21 +116,21 @@ class AgeTab:
         gr.on(triggers, self._on_settings, inputs, [self._divider, *result], **working).failure(**blank_at_once)
         saved = self._download.click(self._on_download, inputs, self._file, **working)
         saved.success(None, self._file, js="(file) => facecore.download(file)")
-        self._desk = Desk(inputs, self._job)
+        self._reader = SettingsReader(inputs, self._settings)
         for panel in panels:
-            panel.wire(self._desk)
+            panel.wire(self._reader)
 
     def send_to(self, picker: FacePicker, tabs: gr.Tabs, title: str) -> None:
         """Make the send button open another tab, with the aged picture in that tab's slot."""
 
         def on_send(values: Values) -> str:
-            job, study, path = self._saved(values)
+            settings, study, path = self._saved(values)
             middle = np.array(study.picture.shape[1::-1]) / 2
-            return sent_arrival(path, middle if study.is_portrait else job.face.landmarks[:, :2].mean(0))
+            return sent_arrival(path, middle if study.is_portrait else settings.face.landmarks[:, :2].mean(0))
 
         # A tab's components exist only once it has been opened.
         opened = self._send.click(lambda: gr.Tabs(selected=title), None, tabs, **QUIET_EVENT)
-        opened.then(on_send, self._desk.inputs, picker.arrival, **QUIET_EVENT)
+        opened.then(on_send, self._reader.inputs, picker.arrival, **QUIET_EVENT)
 
     def _blank(self, caption: str = note(WAITING)) -> Updates:
         off = {button: gr.update(interactive=False) for button in (self._download, self._send)}
@@ -145,18 +145,18 @@ class AgeTab:
 
     def _on_settings(self, values: Values) -> Updates:
         try:
-            if (job := self._job(values)) is None:
+            if (settings := self._settings(values)) is None:
                 return self._blank()
-            study = age_study(job.face, job.target, **job.options)
-            updates = self._result(job, study, values[self._divider])
+            study = age_study(settings.face, settings.target, **settings.options)
+            updates = self._result(settings, study, values[self._divider])
             for panel in self._panels:
-                updates |= panel.show(values, job, study)
+                updates |= panel.show(values, settings, study)
         except FacecoreError as error:
             return self._blank(problem(str(error)))
         return updates
 
-    def _result(self, job: Job, study: AgeStudy, last_divider: float | None) -> Updates:
-        face, target = job.face, job.target
+    def _result(self, settings: AgeSettings, study: AgeStudy, last_divider: float | None) -> Updates:
+        face, target = settings.face, settings.target
         caption = f"Age {face.age:.0f} on the left, {target:.0f} on the right."
         box, divider = study.box, 50.0
         if study.is_portrait:
@@ -179,13 +179,13 @@ class AgeTab:
     def _on_download(self, values: Values) -> str:
         return self._saved(values)[2]
 
-    def _saved(self, values: Values) -> tuple[Job, AgeStudy, str]:
+    def _saved(self, values: Values) -> tuple[AgeSettings, AgeStudy, str]:
         with refusals_shown():
-            job = self._desk.required_job(values)
-            study = age_study(job.face, job.target, **job.options)
-            return job, study, download_file(study.picture, job.file_name(f"age{job.target:g}.jpg"))
+            settings = self._reader.required(values)
+            study = age_study(settings.face, settings.target, **settings.options)
+            return settings, study, download_file(study.picture, settings.file_name(f"age{settings.target:g}.jpg"))
 
-    def _job(self, values: Values) -> Job | None:
+    def _settings(self, values: Values) -> AgeSettings | None:
         selection, age, sex = (values[part] for part in self._picker.inputs)
         if (face := self._picker.face(selection, age, sex)) is None:
             return None
@@ -200,4 +200,4 @@ class AgeTab:
         guides: dict[str, Any] = {}
         for panel in self._panels:
             guides |= panel.guides(values, selection, face)
-        return Job(selection, face, target, look, guides)
+        return AgeSettings(selection, face, target, look, guides)

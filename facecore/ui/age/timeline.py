@@ -9,7 +9,7 @@ from facecore import timeline
 from facecore.aging.options import SLIDER_AGE_RANGE
 from facecore.server.result_files import download_file, download_path
 from facecore.ui.age.figures import figures
-from facecore.ui.age.panel import Job, SlowPanel, Values
+from facecore.ui.age.panel import AgeSettings, SlowPanel, Values
 from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates, slider_value
 
@@ -48,13 +48,13 @@ class TimelinePanel(SlowPanel):
             **{button: gr.update(value=None, interactive=False) for button in self._downloads},
         }
 
-    def make(self, values: Values, job: Job, progress: gr.Progress) -> Updates:
+    def make(self, values: Values, settings: AgeSettings, progress: gr.Progress) -> Updates:
         first, last = (slider_value(values[slider], slider) for slider in (self._first, self._last))
         life = timeline(
-            job.face, first, last, progress=partial(progress.tqdm, desc="Aging", unit="ages"), **job.options
+            settings.face, first, last, progress=partial(progress.tqdm, desc="Aging", unit="ages"), **settings.options
         )
         progress(1, desc="Writing the animations")
-        strip_name, *animation_names = map(job.file_name, DOWNLOADS)
+        strip_name, *animation_names = map(settings.file_name, DOWNLOADS)
         paths = [download_file(life.strip(), strip_name), *(str(download_path(name)) for name in animation_names)]
         for path in paths[1:]:
             life.save_animation(path)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, FiniteFloat, TypeAdapter
 from facecore.aging.options import SLIDER_AGE_RANGE
 from facecore.aging.outputs.timeline import Progress
 from facecore.errors import FacecoreError
-from facecore.evaluation.album import Photo, Problems, carrying_on, take_in
+from facecore.evaluation.album import AlbumPhoto, Problems, carrying_on, take_in
 from facecore.photo import MAX_BYTES
 from facecore.server.folders import results_folder
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
@@ -31,7 +31,7 @@ WITH_CARDS = """(photos, _cards, ...rest) => [photos, JSON.stringify(Object.from
   [...document.querySelectorAll("[data-photo]")].map(({ dataset, elements: { age, sex, later } }) =>
     [dataset.photo, { age: age.valueAsNumber, sex: sex.value, later: later.value }]))), ...rest]"""
 
-Shown = tuple[list[Photo], str, str]
+Shown = tuple[list[AlbumPhoto], str, str]
 
 
 class Card(BaseModel):
@@ -40,12 +40,12 @@ class Card(BaseModel):
     later: str
 
 
-def corrected(photos: list[Photo] | None, cards: str) -> list[Photo]:
+def corrected(photos: list[AlbumPhoto] | None, cards: str) -> list[AlbumPhoto]:
     edits = TypeAdapter(dict[str, Card]).validate_json(cards)
     return [photo._replace(**dict(edits.get(photo.id, ()))) for photo in photos or []]
 
 
-def required(photos: list[Photo] | None, cards: str) -> list[Photo]:
+def required(photos: list[AlbumPhoto] | None, cards: str) -> list[AlbumPhoto]:
     if not photos:
         raise FacecoreError(NO_PHOTOS)
     return corrected(photos, cards)
@@ -97,20 +97,22 @@ class AlbumPanel:
         event(work, [self._photos, self._edits, *inputs], outputs, js=WITH_CARDS, **{**PAGE_EVENT, **how})
 
 
-def _on_upload(photos: list[Photo] | None, cards: str, sent: gr.EventData, progress: gr.Progress = PROGRESS) -> Shown:
+def _on_upload(
+    photos: list[AlbumPhoto] | None, cards: str, sent: gr.EventData, progress: gr.Progress = PROGRESS
+) -> Shown:
     files = [(str(file["name"]), partial(uploaded_path, file, MOST_PHOTOS)) for file in sent.files]
     with deleting(sent.files):
         return _adding(corrected(photos, cards), files, progress)
 
 
-def _on_examples(photos: list[Photo] | None, cards: str, progress: gr.Progress = PROGRESS) -> Shown:
+def _on_examples(photos: list[AlbumPhoto] | None, cards: str, progress: gr.Progress = PROGRESS) -> Shown:
     held = {GROUP_EXAMPLE, *(photo.name for photo in photos or [] if photo.exists)}
     named = {path.stem.partition("-")[2]: path for path in sorted(EXAMPLES.glob("*.jpg"))}
     files = [(name, path.absolute) for name, path in named.items() if name not in held]
     return _adding(corrected(photos, cards), files, progress)
 
 
-def _on_remove(photos: list[Photo] | None, cards: str, card: gr.EventData) -> Shown:
+def _on_remove(photos: list[AlbumPhoto] | None, cards: str, card: gr.EventData) -> Shown:
     for photo in photos or []:
         if photo.id == card.value:
             photo.delete()
@@ -118,7 +120,7 @@ def _on_remove(photos: list[Photo] | None, cards: str, card: gr.EventData) -> Sh
     return kept, html.cards(kept), note(ADVICE)
 
 
-def _adding(photos: list[Photo], files: Sequence[tuple[str, Callable[[], Path]]], progress: gr.Progress) -> Shown:
+def _adding(photos: list[AlbumPhoto], files: Sequence[tuple[str, Callable[[], Path]]], progress: gr.Progress) -> Shown:
     kept, problems = [photo for photo in photos if photo.exists], Problems()
     for name, find in by_photo(progress, "Finding faces")(files) if files else []:
         with carrying_on(name, problems):

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from facecore.aging.outputs.compare import METHOD_TITLES
-from facecore.evaluation.album import Photo
+from facecore.evaluation.album import AlbumPhoto
 from facecore.evaluation.user_studies import BEST, REASONABLE, SIMILAR, Study, Trial
 from facecore.face.face import AGE_RANGE, SEXES
 from facecore.ui.widgets.markup import counted, note, text
@@ -29,11 +29,11 @@ PAPER_SCORES = {  # Table 3
 PAPER = "The last column is Table 3 of Tsai, Liao and Lin (2013): 22 volunteers judging their own program on FG-NET."
 
 
-def cards(photos: Sequence[Photo]) -> str:
+def cards(photos: Sequence[AlbumPhoto]) -> str:
     return f'<div class="album">{"".join(_card(photo, photos) for photo in photos)}</div>' if photos else ""
 
 
-def _card(photo: Photo, photos: Sequence[Photo]) -> str:
+def _card(photo: AlbumPhoto, photos: Sequence[AlbumPhoto]) -> str:
     titles = {each.id: f"{number}. {each.name}" for number, each in enumerate(photos, 1)}
     title, age = text(titles.pop(photo.id)), "" if photo.age is None else f"{photo.age:g}"
     return (

@@ -6,7 +6,7 @@ import gradio as gr
 
 from facecore.aging.outputs.compare import METHOD_TITLES
 from facecore.errors import FacecoreError
-from facecore.evaluation.album import Photo, stored
+from facecore.evaluation.album import AlbumPhoto, stored
 from facecore.evaluation.contact import contact_rows, joined
 from facecore.server.result_files import download_file
 from facecore.ui.evaluation import html
@@ -34,7 +34,7 @@ def add_sheet(album: AlbumPanel) -> None:
 
 
 def _on_make(
-    photos: list[Photo] | None,
+    photos: list[AlbumPhoto] | None,
     cards: str,
     ages: list[int] | None,
     methods: list[str],

@@ -5,7 +5,7 @@ from typing import cast
 import gradio as gr
 from gradio.context import Context
 
-from facecore.server.photo_cache import Scenes
+from facecore.server.photo_cache import PhotoCache
 from facecore.ui.evaluation.album import AlbumPanel
 from facecore.ui.evaluation.results import ResultsPanel
 from facecore.ui.evaluation.sheet import add_sheet
@@ -15,7 +15,7 @@ from facecore.ui.evaluation.user_studies import add_studies
 class EvaluationTab:
     """Builds itself in the current gr.Tab."""
 
-    def __init__(self, _scenes: Scenes) -> None:
+    def __init__(self, _photo_cache: PhotoCache) -> None:
         tab = cast(gr.Tab, Context.block)
         with gr.Tabs(elem_id="evaluation"):
             with gr.Tab("Measured figures") as figures:

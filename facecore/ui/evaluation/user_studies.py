@@ -8,7 +8,7 @@ from typing import Any
 import gradio as gr
 
 from facecore.errors import FacecoreError
-from facecore.evaluation.album import Photo
+from facecore.evaluation.album import AlbumPhoto
 from facecore.evaluation.user_studies import BEST, COLUMNS, REASONABLE, SIMILAR, Study, new_study
 from facecore.photo import written_whole
 from facecore.recognition.table import as_csv
@@ -49,7 +49,7 @@ def add_studies(album: AlbumPanel) -> None:
 
 
 def _on_start(
-    photos: list[Photo] | None,
+    photos: list[AlbumPhoto] | None,
     cards: str,
     last: Study | None,
     kind: str,

@@ -10,7 +10,7 @@ from PIL import Image
 from facecore.photo import Rgb, load_photo
 from facecore.recognition.entry import AS_ENROLLED, Entry
 from facecore.recognition.gallery import Match
-from facecore.server.photo_cache import Scene
+from facecore.server.photo_cache import DecodedPhoto
 from facecore.server.result_files import data_url
 from facecore.ui.widgets.markup import text
 
@@ -51,15 +51,15 @@ def probe_strip(paths: Sequence[Path]) -> str:
     return f'<p class="note">Or try a demo probe (blends, not real people)</p><div class="probes">{cards}</div>'
 
 
-def labelled_group(scene: Scene, best: Sequence[Match]) -> str:
+def labelled_group(decoded: DecodedPhoto, best: Sequence[Match]) -> str:
     """The browser draws the names, since it has fonts for every script."""
-    size = np.tile(scene.photo.shape[1::-1], 2)
+    size = np.tile(decoded.photo.shape[1::-1], 2)
     labels = []
-    for face, match in zip(scene.faces, best, strict=True):
+    for face, match in zip(decoded.faces, best, strict=True):
         left, top, right, bottom = 100 * np.clip(np.array(face.box) / size, 0, 1)
         place = f"left:{left:.1f}%;top:{top:.1f}%;width:{right - left:.1f}%;height:{bottom - top:.1f}%"
         labels.append(f'<div class="face {_kind(match)}" style="{place}"><bdi>{_verdict(match)}</bdi></div>')
-    picture = _picture(scene.preview, GROUP_PX, "Your photo, with each face labelled")
+    picture = _picture(decoded.preview, GROUP_PX, "Your photo, with each face labelled")
     return f'<div class="group-photo">{picture}{"".join(labels)}</div>'
 
 

@@ -14,7 +14,7 @@ from facecore.photo import MAX_BYTES, load_photo
 from facecore.recognition.gallery import Gallery
 from facecore.recognition.intake import enrol_photo
 from facecore.recognition.names import checked_name, name_from_path
-from facecore.server.gallery_store import PAGE_LIMITS, Galleries
+from facecore.server.gallery_store import PAGE_LIMITS, GalleryStore
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
 from facecore.server.result_files import download_path
 from facecore.ui.gallery.html import CHOOSERS, people_strip
@@ -33,7 +33,7 @@ KEPT = f"A gallery is deleted after {KEEP_SECONDS // 60} minutes without use: do
 class PeoplePanel:
     """`changed` fires when the gallery has."""
 
-    def __init__(self, galleries: Galleries) -> None:
+    def __init__(self, galleries: GalleryStore) -> None:
         self._galleries = galleries
         self.changed = gr.State()
         with gr.Column(elem_id="gallery-people"):

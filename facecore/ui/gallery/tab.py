@@ -17,8 +17,8 @@ from facecore.recognition.gallery import Gallery
 from facecore.recognition.methods import best_at_hand, status_line
 from facecore.recognition.options import METHOD_NAMES, METHODS
 from facecore.recognition.table import as_csv, rows_of
-from facecore.server.gallery_store import Galleries
-from facecore.server.photo_cache import EXPIRED, Scenes, Selection
+from facecore.server.gallery_store import GalleryStore
+from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
 from facecore.server.result_files import download_path
 from facecore.ui.gallery.html import labelled_group, probe_strip, rankings
 from facecore.ui.gallery.people import DEMO, GALLERY_EVENT, GALLERY_QUEUE, PeoplePanel, read_gallery
@@ -35,15 +35,15 @@ TOP = 5
 
 
 class GalleryTab:
-    def __init__(self, scenes: Scenes) -> None:
-        self._scenes, self.galleries = scenes, Galleries()
+    def __init__(self, photo_cache: PhotoCache) -> None:
+        self._photo_cache, self.galleries = photo_cache, GalleryStore()
         self._probes = sorted(DEMO.glob("probes/*.jpg"))
         gr.HTML(note(PURPOSE), elem_classes="note-slot")
         self._people = PeoplePanel(self.galleries)
         with gr.Row(elem_classes="workspace", elem_id="gallery-search"):
             with gr.Column(scale=2, min_width=300, elem_classes="source"):
                 self.picker = FacePicker(
-                    scenes, "gallery", label="The photo to look for", examples=False, estimates=False
+                    photo_cache, "gallery", label="The photo to look for", examples=False, estimates=False
                 )
                 self._examples = gr.HTML(probe_strip(self._probes), js_on_load=ON_CARD_CLICK)
                 self._build_options()
@@ -111,20 +111,20 @@ class GalleryTab:
             status = {self._status: note(status_line(gallery.method))}
             if not len(gallery):  # it may have been deleted for lack of use
                 return {**status, **self._blank(note(EMPTY) if selection else WAITING), **self._people.showing(gallery)}
-            if selection is None or not (scene := self._scenes.of(selection)).faces:
+            if selection is None or not (decoded := self._photo_cache.of(selection)).faces:
                 return {**status, **self._blank(note("Add a photo to look for."))}
             self._prepare(gallery, progress)
-            results = [gallery.identify(face, TOP) for face in scene.faces]
+            results = [gallery.identify(face, TOP) for face in decoded.faces]
             title = f"Face {selection.chosen + 1} of {len(results)}" if len(results) > 1 else "Result"
             columns = {title: results[selection.chosen]}
             if compare:
                 columns = {}
                 for heading, with_views in (("With views", True), ("Without views", False)):
                     self._prepare(variant := gallery.using(gallery.method, with_views, aged), progress)
-                    columns[heading] = variant.identify(scene.faces[selection.chosen], TOP)
+                    columns[heading] = variant.identify(decoded.faces[selection.chosen], TOP)
             if not all([*results, *columns.values()]):  # everyone was removed meanwhile
                 raise FacecoreError(EMPTY)
-            group = labelled_group(scene, [matches[0] for matches in results]) if len(results) > 1 else ""
+            group = labelled_group(decoded, [matches[0] for matches in results]) if len(results) > 1 else ""
             shown = group + rankings(columns) + SCORES
         except FacecoreError as error:
             return self._blank(problem(str(error)))
@@ -137,7 +137,7 @@ class GalleryTab:
             if selection is None:
                 raise FacecoreError(EXPIRED)
             gallery = _using(self.galleries.of(request.session_hash), method, VIEW_CHOICES[views], aged)
-            results = [self._ready(gallery).identify(face, TOP) for face in self._scenes.of(selection).faces]
+            results = [self._ready(gallery).identify(face, TOP) for face in self._photo_cache.of(selection).faces]
             with written_whole(path := download_path("matches.csv")) as partial:
                 partial.write_bytes(as_csv(rows_of(selection.upload.name, results)))
         return str(path)

@@ -22,7 +22,7 @@ from facecore.pose.options import (
 from facecore.pose.refit import fitted
 from facecore.pose.views import turn
 from facecore.server.limits import ENGINE_QUEUE, PAGE_EVENT
-from facecore.server.photo_cache import EXPIRED, Scenes, Selection
+from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
 from facecore.server.result_files import download_file, download_path, screen_file
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, slider_value
@@ -41,11 +41,11 @@ def caption_of(job: Job) -> str:
 
 
 class PoseTab:
-    def __init__(self, scenes: Scenes) -> None:
-        self._scenes = scenes
+    def __init__(self, photo_cache: PhotoCache) -> None:
+        self._photo_cache = photo_cache
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300, elem_classes="source"):
-                self.picker = FacePicker(scenes, "pose", estimates=False)
+                self.picker = FacePicker(photo_cache, "pose", estimates=False)
                 self._build_options()
             with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
                 self._build_result()
@@ -147,7 +147,7 @@ class PoseTab:
     def _job(
         self, selection: Selection | None, yaw: Any, pitch: Any, method: str, fitter: str, mesh: bool
     ) -> Job | None:
-        if selection is None or (face := self._scenes.of(selection).face) is None:
+        if selection is None or (face := self._photo_cache.of(selection).face) is None:
             return None
         # A lone minus sign, on the way to a number, arrives as None.
         angles = slider_value(yaw or 0, self._yaw), slider_value(pitch or 0, self._pitch) if method == "head" else 0

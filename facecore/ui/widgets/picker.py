@@ -16,7 +16,7 @@ from facecore.aging.options import AGE_RANGE
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
-from facecore.server.photo_cache import EXPIRED, Scenes, Selection
+from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
 from facecore.server.result_files import SCREEN_FOLDER, mark_faces, screen_file
 from facecore.ui.widgets.markup import is_problem, note, problem
 
@@ -61,7 +61,7 @@ class FacePicker:
 
     def __init__(
         self,
-        scenes: Scenes,
+        photo_cache: PhotoCache,
         name: str,
         *,
         label: str = "Your photo",
@@ -70,8 +70,8 @@ class FacePicker:
         slot: str = "",
     ) -> None:
         self._prefix = f"{slot}: " if slot else ""
-        self._scenes, self._estimates = scenes, estimates
-        self.selection = gr.State(time_to_live=KEEP_SECONDS, delete_callback=scenes.forget)
+        self._photo_cache, self._estimates = photo_cache, estimates
+        self.selection = gr.State(time_to_live=KEEP_SECONDS, delete_callback=photo_cache.forget)
         self._photo = gr.Image(
             label=label,
             show_label=bool(slot),
@@ -124,13 +124,13 @@ class FacePicker:
 
     def face(self, selection: Selection | None, age: Any, sex: str) -> Face | None:
         """Return the chosen face with the visitor's corrections, or None if there is none."""
-        face = None if selection is None else self._scenes.of(selection).face
+        face = None if selection is None else self._photo_cache.of(selection).face
         return None if face is None else face.replace(age=slider_value(age, self._age), sex=sex)
 
     def _on_arrival(
         self, arrival: str, shown: dict | None, said: str | None, old: Selection | None, request: gr.Request
     ) -> Updates:
-        self._scenes.forget(old)
+        self._photo_cache.forget(old)
         if arrival:
             stamp, _, name = arrival.partition(" ")
             path, at = Path(name), re.fullmatch(r"(\d{1,6}),(\d{1,6})", stamp)
@@ -148,16 +148,16 @@ class FacePicker:
         if selection is None:
             return self._empty(EXPIRED)
         try:
-            scene = self._scenes.of(selection)
-            x, y = (along / scene.preview_zoom for along in click.index)
-            index = scene.face_under(x, y)
+            decoded = self._photo_cache.of(selection)
+            x, y = (along / decoded.preview_zoom for along in click.index)
+            index = decoded.face_under(x, y)
             if index is None:
                 selection = replace(selection, clicks_xy=(*selection.clicks_xy, (x, y)))
-                index = self._scenes.of(selection).nearest_face(x, y)
+                index = self._photo_cache.of(selection).nearest_face(x, y)
         except FacecoreError as error:
             gr.Warning(str(error), title="Nothing changed", duration=5)
             return gr.skip()
-        if scene.faces and index == selection.chosen:
+        if decoded.faces and index == selection.chosen:
             return gr.skip()  # keep the visitor's corrections
         return self._show(replace(selection, chosen=index))
 
@@ -166,15 +166,15 @@ class FacePicker:
 
     def _show(self, selection: Selection, near: tuple[int, int] | None = None) -> Updates:
         try:
-            scene = self._scenes.of(selection)
-            if near and scene.faces:
-                selection = replace(selection, chosen=scene.nearest_face(*near))
+            decoded = self._photo_cache.of(selection)
+            if near and decoded.faces:
+                selection = replace(selection, chosen=decoded.nearest_face(*near))
         except FacecoreError as error:
             return self._empty(str(error))
-        boxes = [np.asarray(face.box) * scene.preview_zoom for face in scene.faces]
+        boxes = [np.asarray(face.box) * decoded.preview_zoom for face in decoded.faces]
         shown = {
             self.selection: selection,
-            self._photo: screen_file(mark_faces(scene.preview, boxes, selection.chosen)),
+            self._photo: screen_file(mark_faces(decoded.preview, boxes, selection.chosen)),
         }
         if not boxes:
             return {
@@ -182,7 +182,7 @@ class FacePicker:
                 self._note: problem(self._prefix + NO_FACE),
                 self._details: gr.update(visible=False),
             }
-        face = scene.faces[selection.chosen]
+        face = decoded.faces[selection.chosen]
         advice = f"{len(boxes)} faces found: click the one you want." if len(boxes) > 1 else "Face found."
         numbers = [(str(index + 1), index) for index in range(len(boxes))]
         return {

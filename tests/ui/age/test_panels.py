@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 import facecore
 from facecore.aging.drawing import PAD, pad_landmarks
 from facecore.photo import load_photo
-from facecore.server.photo_cache import Scenes, Selection
+from facecore.server.photo_cache import PhotoCache, Selection
 from facecore.ui.age.sketch import MOST_POINTS, face_key, strokes_in
 from facecore.ui.age.slot import Slot
 from facecore.ui.widgets.markup import note
@@ -109,18 +109,18 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     expect(page.locator("#other3-photo")).to_be_visible()
     kept = {"mother": woman.replace(age=50), "influence": 1, "parents_mode": "training"}
     visitor.sees(child, 70, others=[face_in(photos["young-man"])], **kept)
-    assert len(server.scenes) >= 5
+    assert len(server.photo_cache) >= 5
     page.locator("#other2-photo").get_by_role("button", name="Remove Image").click()
     expect(page.locator("#other2-note")).not_to_contain_text("No face")
     visitor.settle()
     assert page.locator("#age-others").get_by_role("textbox").count() == 0
     page.close()
-    Visitor(page.context.new_page()).until(lambda: len(server.scenes) == 0)
+    Visitor(page.context.new_page()).until(lambda: len(server.photo_cache) == 0)
 
 
 def test_a_parent_that_has_expired_is_named_and_not_quietly_left_out():
     with gr.Blocks():
-        slot = Slot(Scenes(), "father", "Father's photo")
+        slot = Slot(PhotoCache(), "father", "Father's photo")
     assert slot.chosen(dict(zip(slot.read, [None, 40, "male", ""], strict=True))) is None
     with pytest.raises(facecore.FacecoreError, match=r"Father's photo: .* deleted"):
         slot.chosen(dict(zip(slot.read, [None, 40, "male", note("Face found.")], strict=True)))

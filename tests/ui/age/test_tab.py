@@ -178,17 +178,17 @@ def test_a_file_over_the_limit_is_not_even_sent(started, server, tmp_path):
 
 def test_visitors_keep_their_own_photos_until_they_clear_them_or_leave(open_page, server, astronaut, example_paths):
     one, other = Visitor(open_page()), Visitor(open_page())
-    one.until(lambda: len(server.scenes) == 0)
+    one.until(lambda: len(server.photo_cache) == 0)
     one.upload(encode(astronaut))
     other.upload(min(example_paths).read_bytes())
     one.sees(face_in(astronaut), target_of(one))
     other.sees(face_in(min(example_paths)), target_of(other))
-    assert len(server.scenes) == 2
+    assert len(server.photo_cache) == 2
     other.page.close()
-    one.until(lambda: len(server.scenes) == 1)
+    one.until(lambda: len(server.photo_cache) == 1)
     one.page.get_by_label("Remove Image").click()
     one.sees_no_result()
-    one.until(lambda: len(server.scenes) == 0)
+    one.until(lambda: len(server.photo_cache) == 0)
 
 
 def test_on_a_phone_the_result_and_its_slider_share_the_screen(open_page):

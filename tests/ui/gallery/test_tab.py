@@ -7,7 +7,7 @@ from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
 from facecore import FacecoreError, Gallery
-from facecore.server.gallery_store import GRACE_SECONDS, Galleries
+from facecore.server.gallery_store import GRACE_SECONDS, GalleryStore
 from facecore.server.limits import KEEP_SECONDS
 from facecore.ui.gallery.people import DEMO
 from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX
@@ -133,7 +133,7 @@ def test_the_page_cannot_enrol_or_delete_a_file_that_was_not_uploaded(server, tm
 
 def test_a_gallery_goes_when_idle_or_left_but_not_while_in_use():
     now = 0
-    galleries = Galleries(clock=lambda: now)
+    galleries = GalleryStore(clock=lambda: now)
     held = {session: galleries.of(session) for session in ("idle", "left", "came back")}
     galleries.leave("left")
     galleries.leave("came back")
@@ -144,7 +144,7 @@ def test_a_gallery_goes_when_idle_or_left_but_not_while_in_use():
 
 
 def test_a_full_server_refuses_more_and_drops_nobody(example_face):
-    galleries = Galleries(capacity_bytes=1000)
+    galleries = GalleryStore(capacity_bytes=1000)
     galleries.check_room()
     galleries.of("first").enrol("A", example_face("woman"))
     with pytest.raises(FacecoreError, match="no room"):
