@@ -1,9 +1,12 @@
 import os
 import tempfile
 import threading
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
 from skimage import data
 
 import facecore
@@ -49,6 +52,21 @@ def hub(monkeypatch, tmp_path):
         hub.shutdown()
 
 
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The app on loopback. Its `cache` is the folder that holds visitors' files."""
+    from facecore.server.photo_cache import PhotoCache
+    from facecore.ui.app import build_app, launch_app
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADIO_TEMP_DIR", str(tmp_path_factory.mktemp("gradio")))
+        patch.delenv("GRADIO_SERVER_PORT", raising=False)
+        app = build_app(photo_cache := PhotoCache())
+        url, cache = launch_app(app, block=False), Path(os.environ["GRADIO_TEMP_DIR"])
+        yield SimpleNamespace(url=url, photo_cache=photo_cache, cache=cache, app=app)
+        app.close()
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
@@ -57,6 +75,13 @@ def rng():
 @pytest.fixture(scope="session")
 def astronaut():
     return data.astronaut()
+
+
+@pytest.fixture(scope="session")
+def pair(astronaut):
+    """Two faces far apart, the larger on the left."""
+    smaller = np.asarray(Image.fromarray(astronaut[:, ::-1]).resize((400, 400)))
+    return np.hstack([astronaut, np.pad(smaller, ((0, 112), (0, 112), (0, 0)), mode="edge")])
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,10 @@
 import os
-from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from facecore.bench.browser import OFFLINE_FLAGS, chromium_path
-from facecore.server.photo_cache import PhotoCache
-from facecore.ui.app import App, build_app, launch_app
 
 BROWSER_FLAGS = [*OFFLINE_FLAGS, "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
 PATIENCE_MS = 60_000
@@ -20,32 +15,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "open_page" in item.fixturenames:
             item.add_marker(pytest.mark.flaky(reruns=1))
-
-
-@dataclass(frozen=True)
-class Server:
-    url: str
-    photo_cache: PhotoCache
-    cache: Path
-    app: App
-
-
-@pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    cache, photo_cache = tmp_path_factory.mktemp("gradio"), PhotoCache()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GRADIO_TEMP_DIR", str(cache))
-        patch.delenv("GRADIO_SERVER_PORT", raising=False)
-        app = build_app(photo_cache)
-        yield Server(launch_app(app, block=False), photo_cache, Path(os.environ["GRADIO_TEMP_DIR"]), app)
-        app.close()
-
-
-@pytest.fixture(scope="session")
-def pair(astronaut):
-    """Two faces far apart, the larger on the left."""
-    smaller = np.asarray(Image.fromarray(astronaut[:, ::-1]).resize((400, 400)))
-    return np.hstack([astronaut, np.pad(smaller, ((0, 112), (0, 112), (0, 0)), mode="edge")])
 
 
 @pytest.fixture(scope="module")
