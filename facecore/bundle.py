@@ -36,7 +36,7 @@ class Bundle:
     def model(self, name: str, kind: type[Model]) -> Model:
         """Return a dataclass of arrays. Half precision is for storage only."""
         if name not in self._loaded:
-            content = io.BytesIO(self._read(f"{name}.npz"))
+            content = io.BytesIO(self.read(f"{name}.npz"))
             try:
                 arrays = {k: a.astype(np.float32) if a.dtype.kind == "f" else a for k, a in np.load(content).items()}
                 self._loaded[name] = kind(**arrays)
@@ -53,7 +53,7 @@ class Bundle:
     def run(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
         """Run a network. Safe to call from several threads."""
         if name not in self._loaded:
-            self._loaded[name] = _session(self._read(f"{name}.onnx"))
+            self._loaded[name] = _session(self.read(f"{name}.onnx"))
         session = self._loaded[name]
         feed = {
             slot.name: np.ascontiguousarray(x, np.float32) for slot, x in zip(session.get_inputs(), inputs, strict=True)
@@ -92,7 +92,7 @@ class Bundle:
     def checked_files(self) -> list[Path]:
         """Check every file now, and return them with the manifest."""
         for file in (files := self._manifest()):
-            self._read(file)
+            self.read(file)
         return [self.folder / file for file in (MANIFEST, *files)]
 
     @classmethod
@@ -120,7 +120,7 @@ class Bundle:
             raise FacecoreError(f"{self.folder} is not a facecore bundle: it has no readable {MANIFEST}.") from error
         raise FacecoreError(f"The bundle has format version {version}; this facecore reads {FORMAT_VERSION}.")
 
-    def _read(self, file: str) -> bytes:
+    def read(self, file: str) -> bytes:
         entry = self._manifest().get(file)
         if entry is None or not (self.folder / file).is_file():
             raise FacecoreError(f"The bundle in {self.folder} lacks {file}. Reinstall it, or run `facecore train`.")

@@ -210,11 +210,12 @@ def train(
     ] = None,
     step: Annotated[list[str] | None, typer.Option(help="Run only this step; may be repeated.")] = None,
     minutes: Annotated[float | None, typer.Option(min=0, help="Time allowed for each network.")] = None,
+    fine_tune: Annotated[bool, typer.Option("--fine-tune", help="Start networks from the bundle's weights.")] = False,
 ) -> None:
     """Build the trained files from the data sets, resuming where an earlier run stopped."""
     from facecore.training import pipeline
 
-    pipeline.train(data, models, work, out, step or [], minutes)
+    pipeline.train(data, models, work, out, step or [], minutes, fine_tune)
 
 
 @app.command()

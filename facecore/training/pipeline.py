@@ -1,11 +1,12 @@
 """`facecore train`: every trained file, in the order that they need each other."""
 
 import os
+import shutil
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from facecore.bundle import Bundle, open_bundle
+from facecore.bundle import MANIFEST, Bundle, default_bundle, open_bundle
 from facecore.errors import FacecoreError
 from facecore.geometry.mesh import Mesh
 from facecore.recognition import download
@@ -24,14 +25,22 @@ NETWORK_SETS = {
 MODELS_BY_STEP = {"labels": labels.TEACHER_MODELS, "recognition": [download.FILE]}
 
 
-def train(data: Path, models: Path, work: Path, out: Path | None, steps: list[str], minutes: float | None) -> None:
+def train(
+    data: Path,
+    models: Path,
+    work: Path,
+    out: Path | None,
+    steps: list[str],
+    minutes: float | None,
+    fine_tune: bool = False,
+) -> None:
     """Run the named steps, or all. A step that is stopped resumes from what it left in the work folder."""
     if not all(map(find_spec, ("torch", "onnx", "uv"))):
         raise FacecoreError('Training needs more packages. In a clone, run: pip install ".[train]"')
     bundle = open_bundle(out or work / "bundle")
 
     def network(name: str) -> Callable[[], None]:
-        return lambda: _build_network(name, work, bundle, NETWORK_MINUTES if minutes is None else minutes)
+        return lambda: _build_network(name, work, bundle, NETWORK_MINUTES if minutes is None else minutes, fine_tune)
 
     builders: dict[str, Callable[[], None]] = {
         "labels": lambda: labels.run_teachers(data, models, work, list(SOURCES)),
@@ -56,25 +65,31 @@ def train(data: Path, models: Path, work: Path, out: Path | None, steps: list[st
     if missing := [file for name in chosen for file in MODELS_BY_STEP.get(name, []) if not (models / file).is_file()]:
         raise FacecoreError(f"{models} lacks {', '.join(missing)}. docs/training.md says where to get each.")
     bundle.folder.mkdir(parents=True, exist_ok=True)
+    work.mkdir(parents=True, exist_ok=True)
+    if fine_tune and not (bundle.folder / MANIFEST).exists():
+        for file in reversed(default_bundle().checked_files()):  # the manifest last: a part copy is no bundle
+            shutil.copyfile(file, bundle.folder / file.name)
     os.environ["FACECORE_BUNDLE"] = str(bundle.folder)  # later steps must find faces with the networks just trained
     for name in chosen:
         print(f"== {name}", flush=True)
         builders[name]()
 
 
-def _build_network(name: str, work: Path, bundle: Bundle, minutes: float) -> None:
+def _build_network(name: str, work: Path, bundle: Bundle, minutes: float, fine_tune: bool) -> None:
     from facecore.training.networks.build import export_network, train_network
 
-    train_network(name, work, bundle, minutes)
+    train_network(name, work, bundle, minutes, fine_tune)
     bundle.write(f"{name}.onnx", export_network(name, work), NETWORK_SETS[name])
 
 
 def _quantise_networks(data: Path, work: Path, bundle: Bundle) -> None:
-    """Start from the checkpoints, so that running this twice does not round twice."""
+    """Round the networks that have a checkpoint, starting from it, so that a second run does not round twice."""
     from facecore.training.networks import quantise
     from facecore.training.networks.build import export_network
 
-    exact = {name: export_network(name, work) for name in NETWORK_SETS}
+    exact = {name: export_network(name, work) for name in NETWORK_SETS if (work / f"{name}.pt").exists()}
+    if not exact:
+        raise FacecoreError(f"{work} has no checkpoint to quantise. Train a network first.")
     for name, network in exact.items():
         bundle.write(f"{name}.onnx", network, NETWORK_SETS[name])
     asked = quantise.calibration_inputs(data, bundle)

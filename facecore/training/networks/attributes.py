@@ -10,7 +10,7 @@ from facecore.bundle import Bundle
 from facecore.face.windows import ATTRIBUTE_WINDOW, OLDEST_AGE
 from facecore.training.networks import augment, loop
 from facecore.training.networks.layers import Backbone, conv
-from facecore.training.networks.pool import Faces, Scenes, chance, jittered, uniform, window_places
+from facecore.training.networks.pool import FacelessScenes, LabelledFaces, chance, jittered, uniform, window_places
 
 SETS = {"utkface": 1.6, "fairface": 1.0}
 SIDE_PX = ATTRIBUTE_WINDOW.side_px
@@ -39,7 +39,7 @@ def _age_chances(ages: Tensor) -> Tensor:
 
 
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
-    faces, scenes = Faces(work, bundle, SETS), Scenes(work)
+    faces, scenes = LabelledFaces(work, bundle, SETS), FacelessScenes(work)
     count = loop.BATCH
 
     def losses(done: float) -> dict[str, Tensor]:

@@ -5,10 +5,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from facecore.geometry import regions
-from facecore.training.networks.pool import Scenes, chance, uniform
+from facecore.training.networks.pool import FacelessScenes, chance, uniform
 
 
-def surround(rgb: Tensor, inside: Tensor, scenes: Scenes) -> Tensor:
+def surround(rgb: Tensor, inside: Tensor, scenes: FacelessScenes) -> Tensor:
     """Fill what lies beyond the photo with black, a scene or its own edge, so that a border tells nothing."""
     count = len(rgb)
     filler = scenes.crops(count, rgb.shape[-1]) * chance(0.5, count, 1, 1, 1)
@@ -106,7 +106,7 @@ def hand(rgb: Tensor, places: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
     return rgb, cover
 
 
-def clutter(rgb: Tensor, places: Tensor, scenes: Scenes) -> tuple[Tensor, Tensor]:
+def clutter(rgb: Tensor, places: Tensor, scenes: FacelessScenes) -> tuple[Tensor, Tensor]:
     """Lay a piece of a scene over part of the head: a hat, a cup, a microphone."""
     count = len(rgb)
     centre = torch.polar(uniform(0.2, 0.65, count, 1, 1), uniform(0, 6.28, count, 1, 1))
@@ -115,7 +115,7 @@ def clutter(rgb: Tensor, places: Tensor, scenes: Scenes) -> tuple[Tensor, Tensor
     return rgb.lerp(scenes.crops(count, rgb.shape[-1]), cover), cover
 
 
-def occlude(rgb: Tensor, places: Tensor, shapes: Tensor, scenes: Scenes, share: float) -> Tensor:
+def occlude(rgb: Tensor, places: Tensor, shapes: Tensor, scenes: FacelessScenes, share: float) -> Tensor:
     """Give that share of the crops glasses, as many a hand, and as many clutter, in place. Return the cover."""
     count = max(1, int(len(rgb) * share))
     first, second, third = (slice(i * count, (i + 1) * count) for i in range(3))

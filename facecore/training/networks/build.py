@@ -12,32 +12,43 @@ from onnx import helper, numpy_helper
 
 from facecore.bundle import Bundle
 from facecore.errors import FacecoreError
+from facecore.training.networks.checkpoint import Checkpoint
 from facecore.training.networks.loop import DEVICE
+from facecore.training.networks.warm_start import load_exported
 
 
 def _trainer(name: str) -> ModuleType:
     return importlib.import_module(f"facecore.training.networks.{name}")
 
 
-def train_network(name: str, work: Path, bundle: Bundle, minutes: float) -> None:
-    """Train until the checkpoint in the work folder has had that many minutes in all."""
+def train_network(name: str, work: Path, bundle: Bundle, minutes: float, fine_tune: bool = False) -> None:
+    """Train until the work folder's checkpoint has had that many minutes. To fine-tune, a new one is the bundle's."""
     checkpoint = work / f"{name}.pt"
-    if not checkpoint.exists() or torch.load(checkpoint, "cpu")["spent"] < minutes * 60:
-        with torch.device(DEVICE):
-            _trainer(name).train(_trainer(name).Network(), work, bundle, checkpoint, minutes)
+    with torch.device(DEVICE):
+        network = _trainer(name).Network()
+        if fine_tune and not checkpoint.exists():
+            load_exported(network, bundle.read(f"{name}.onnx"))
+            Checkpoint(network.state_dict(), fine_tuning=True).write(checkpoint)
+        saved = Checkpoint.restore(checkpoint, network)  # now, as a trainer may copy the network before it starts
+        if saved.spent < minutes * 60:
+            _trainer(name).train(network, work, bundle, checkpoint, minutes)
 
 
 def export_network(name: str, work: Path) -> bytes:
     if not (work / f"{name}.pt").exists():
         raise FacecoreError(f"{work} has no {name}.pt to export. Give --minutes more than 0.")
     trainer = _trainer(name)
-    network = trainer.Network().eval()
-    network.load_state_dict(torch.load(work / f"{name}.pt", "cpu")["network"])
-    shapes = {f"input{i}": shape for i, shape in enumerate(trainer.INPUT_SHAPES)}
+    Checkpoint.restore(work / f"{name}.pt", network := trainer.Network())
+    return exported(network, trainer.INPUT_SHAPES)
+
+
+def exported(network: torch.nn.Module, input_shapes: list[tuple[int | str, ...]]) -> bytes:
+    """Return the network as ONNX. A side that is given by name may have any length."""
+    shapes = {f"input{i}": shape for i, shape in enumerate(input_shapes)}
     examples = tuple(torch.zeros([64 if isinstance(n, str) else n for n in shape]) for shape in shapes.values())
     free = {key: {i: n for i, n in enumerate(shape) if isinstance(n, str)} for key, shape in shapes.items()}
     torch.onnx.export(
-        network, examples, buffer := io.BytesIO(), input_names=list(shapes), dynamic_axes=free, dynamo=False
+        network.eval(), examples, buffer := io.BytesIO(), input_names=list(shapes), dynamic_axes=free, dynamo=False
     )
     return stored_in_half(onnx.load_from_string(buffer.getvalue())).SerializeToString()
 

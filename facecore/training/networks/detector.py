@@ -10,7 +10,7 @@ from facecore.bundle import Bundle
 from facecore.face.windows import DETECTOR_STRIDE_PX
 from facecore.training.networks import augment, loop
 from facecore.training.networks.layers import Backbone, TopDown
-from facecore.training.networks.pool import Faces, Scenes, chance, pixel_grid, uniform
+from facecore.training.networks.pool import FacelessScenes, LabelledFaces, chance, pixel_grid, uniform
 
 SETS = {
     "helen": 8,
@@ -40,7 +40,7 @@ class Network(nn.Module):
         return self.head(self.top_down(self.backbone(rgb)[2:]))
 
 
-def collage(faces: Faces, scenes: Scenes, count: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+def collage(faces: LabelledFaces, scenes: FacelessScenes, count: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """Paste faces on scenes; return the pictures, the heat of centres, each cell's box, and the cells to learn from."""
     grid = pixel_grid(CANVAS_PX)
     cells = grid[::DETECTOR_STRIDE_PX, ::DETECTOR_STRIDE_PX]
@@ -77,7 +77,7 @@ def collage(faces: Faces, scenes: Scenes, count: int) -> tuple[Tensor, Tensor, T
 
 
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
-    faces, scenes = Faces(work, bundle, SETS), Scenes(work)
+    faces, scenes = LabelledFaces(work, bundle, SETS), FacelessScenes(work)
 
     def losses(done: float) -> dict[str, Tensor]:
         rgb, heat, boxes, known = collage(faces, scenes, loop.BATCH // 2)

@@ -11,7 +11,7 @@ from facecore.face.windows import LANDMARK_WINDOW
 from facecore.geometry import regions
 from facecore.training.networks import augment, loop
 from facecore.training.networks.layers import Backbone
-from facecore.training.networks.pool import Faces, Scenes, chance, jittered, uniform, window_places
+from facecore.training.networks.pool import FacelessScenes, LabelledFaces, chance, jittered, uniform, window_places
 
 SETS = {
     "helen": 7,
@@ -25,7 +25,7 @@ SETS = {
     "fairface": 1,
 }
 SIDE_PX = LANDMARK_WINDOW.side_px
-MODES = 144
+MODES, MODE_SAMPLES = 144, 30_000
 UNMIRRORED_FROM = 0.85  # of training; the teacher is not quite symmetric, so the last stretch learns its slant
 INPUT_SHAPES = [(1, 3, SIDE_PX, SIDE_PX)]
 
@@ -55,8 +55,8 @@ def _in_crop(shapes: Tensor, origin: Tensor, axis: Tensor) -> Tensor:
     return torch.stack([flat.real - SIDE_PX / 2, flat.imag - SIDE_PX / 2, depth], -1)
 
 
-def _set_modes(network: Network, faces: Faces) -> None:
-    count = 30_000
+def _set_modes(network: Network, faces: LabelledFaces) -> None:
+    count = MODE_SAMPLES
     shapes = faces.shape(torch.multinomial(faces.weight, count, True), chance(0.5, count))
     points = _in_crop(shapes, *jittered(LANDMARK_WINDOW, uniform(0.1, 1, count))).flatten(1)
     variances, modes = torch.linalg.eigh(points.double().T.cov())
@@ -66,9 +66,10 @@ def _set_modes(network: Network, faces: Faces) -> None:
 
 
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
-    faces, scenes = Faces(work, bundle, SETS), Scenes(work)
-    _set_modes(network, faces)
-    count, turned = loop.BATCH, loop.BATCH // 32
+    faces, scenes = LabelledFaces(work, bundle, SETS), FacelessScenes(work)
+    if not network.modes.any():
+        _set_modes(network, faces)
+    count, turned = loop.BATCH, max(1, loop.BATCH // 32)
     importance = torch.ones(regions.POINT_COUNT)
     importance[[*regions.EYES[0], *regions.EYES[1], *regions.LIPS, *regions.MOUTH]] = 2
     importance /= importance.mean()

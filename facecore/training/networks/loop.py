@@ -1,50 +1,67 @@
 """One training loop for every network: timed, resumable, on a GPU where there is one."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from facecore.training.networks.checkpoint import Checkpoint
+from facecore.training.networks.warm_start import unfold_batch_norms
+
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 BATCH = 256 if DEVICE == "cuda" else 64
 CHECKPOINT_EVERY_S = 60
 WARM_UP = 0.03
+FINE_TUNING_RATE_SHARE = 0.05  # a rate that suits random weights would undo trained ones
 
 Losses = Callable[[float], dict[str, Tensor]]  # from the share of training done to named losses, which are summed
 
 
+@dataclass(frozen=True)
+class Step:
+    number: int  # since this run began
+    done: float  # share of the training time
+    fine_tuning: bool
+    bar: tqdm
+
+    @property
+    def rate_share(self) -> float:
+        return FINE_TUNING_RATE_SHARE if self.fine_tuning else 1
+
+    def show(self, losses: dict[str, Tensor]) -> None:
+        if self.number % 100 == 0:
+            self.bar.set_postfix({"step": self.number} | {k: loss.item() for k, loss in losses.items()}, refresh=False)
+
+
 def half_precision() -> torch.autocast:
-    return torch.autocast(DEVICE, torch.bfloat16)
+    """Only on a GPU: most CPUs emulate bfloat16, many times more slowly than they run float32."""
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda")
 
 
-def sitting(checkpoint: Path, minutes: float, network: nn.Module, aids: dict[str, Any]) -> Iterator[tuple[float, tqdm]]:
-    """Yield the share done until the time is spent, saving as it goes. Aids are not kept once training ends."""
-    spent = 0.0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, DEVICE)
-        network.load_state_dict(saved["network"])
-        spent = saved["spent"]
-        for key, state in saved["aids"].items():
-            aids[key].load_state_dict(state)
+def timed_steps(checkpoint: Path, minutes: float, network: nn.Module, aids: dict[str, Any]) -> Iterator[Step]:
+    """Resume from the checkpoint, and yield steps until the time is spent, saving as it goes."""
+    saved = Checkpoint.restore(checkpoint, network)
+    for key, state in saved.aids.items():
+        aids[key].load_state_dict(state)
+    spent = saved_at = saved.spent
     torch.manual_seed(int(spent))
     torch.backends.cudnn.benchmark = True
-    start, saved_at, total = time.monotonic() - spent, spent, minutes * 60
+    start, total, numbers = monotonic() - spent, minutes * 60, count()
     with tqdm(desc=checkpoint.stem, total=round(total), unit="s", mininterval=10) as bar:
         while spent < total:
-            yield spent / total, bar
-            spent = time.monotonic() - start
+            yield Step(next(numbers), spent / total, saved.fine_tuning, bar)
+            spent = monotonic() - start
             bar.update(min(int(spent), bar.total) - bar.n)
             if spent >= min(total, saved_at + CHECKPOINT_EVERY_S):
                 states = {key: aid.state_dict() for key, aid in aids.items() if spent < total}
-                torch.save(
-                    {"network": network.state_dict(), "aids": states, "spent": spent}, checkpoint.with_suffix(".part")
-                )
-                checkpoint.with_suffix(".part").replace(checkpoint)
+                Checkpoint(network.state_dict(), states, spent, saved.fine_tuning).write(checkpoint)
                 saved_at = spent
 
 
@@ -56,13 +73,15 @@ def fit(network: nn.Module, losses: Losses, checkpoint: Path, minutes: float, ra
         betas=(0.9, 0.98),
         fused=True,
     )
-    for step, (done, bar) in enumerate(sitting(checkpoint, minutes, network, {"optimiser": optimiser})):
+    for step in timed_steps(checkpoint, minutes, network, {"optimiser": optimiser}):
+        if step.fine_tuning and step.done == 0:
+            unfold_batch_norms(network, lambda: losses(0))
+        pace = min(step.done / WARM_UP, (step.number + 1) / 50, 1) * (1 + math.cos(math.pi * step.done)) / 2
         for group in optimiser.param_groups:
-            group["lr"] = rate * min(done / WARM_UP, (step + 1) / 50, 1) * (1 + math.cos(math.pi * done)) / 2
-        named = losses(done)
+            group["lr"] = rate * step.rate_share * pace
+        named = losses(step.done)
         optimiser.zero_grad()
         torch.stack(list(named.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         optimiser.step()
-        if step % 100 == 0:
-            bar.set_postfix({"step": step} | {name: loss.item() for name, loss in named.items()}, refresh=False)
+        step.show(named)

@@ -12,7 +12,7 @@ from facecore.geometry.align import Window
 from facecore.training.mask_labels import UNKNOWN
 from facecore.training.networks import augment, loop
 from facecore.training.networks.layers import Backbone, TopDown
-from facecore.training.networks.pool import Faces, Scenes, chance, jittered, uniform, window_places
+from facecore.training.networks.pool import FacelessScenes, LabelledFaces, chance, jittered, uniform, window_places
 
 SETS = {
     "helen": 3,
@@ -40,7 +40,7 @@ class Network(nn.Module):
 
 
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
-    faces, scenes = Faces(work, bundle, SETS), Scenes(work)
+    faces, scenes = LabelledFaces(work, bundle, SETS), FacelessScenes(work)
     count = loop.BATCH // 3
 
     def losses(done: float) -> dict[str, Tensor]:

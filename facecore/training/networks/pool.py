@@ -73,7 +73,7 @@ class Pictures:
         return rgb.permute(0, 3, 1, 2) / 255, nearest[..., 3], inside[:, None]
 
 
-class Scenes:
+class FacelessScenes:
     """Pictures without faces: backgrounds, occluders and things that a detector might fall for."""
 
     def __init__(self, work: Path) -> None:
@@ -105,7 +105,7 @@ def mirrored(places: Tensor, flip: Tensor) -> Tensor:
     return torch.where(flip.view(-1, *[1] * (places.ndim - 1)), -places.conj(), places)
 
 
-class Faces:
+class LabelledFaces:
     """The labelled faces of the named sets; each set's weight is how often one of its faces is drawn."""
 
     def __init__(self, work: Path, bundle: Bundle, weights: dict[str, float]) -> None:

@@ -84,10 +84,10 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
     rates = {"learner": 6e-4, "critic": 8e-4, "reader": 2e-3}
     aids = parts | {f"{name} optimiser": optimiser for name, optimiser in optimisers.items()}
 
-    for step, (done, bar) in enumerate(loop.sitting(checkpoint, minutes, network, aids)):
-        pace = min((step + 1) / 100, 1, 2.1 - 2 * done)
+    for step in loop.timed_steps(checkpoint, minutes, network, aids):
+        pace = min((step.number + 1) / 100, 1, 2.1 - 2 * step.done)
         batch = pairs.draw(loop.BATCH // 4)
-        real = as_seen(batch.real, batch.shared).requires_grad_(step % SLOPE_EVERY == 0)
+        real = as_seen(batch.real, batch.shared).requires_grad_(step.number % SLOPE_EVERY == 0)
         with loop.half_precision():
             change = learner(batch.guided, batch.conditions) * batch.paintable
             fake = as_seen(batch.guided + change, batch.shared)
@@ -98,7 +98,7 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
         coarse = functional.avg_pool2d(change, 16)
         own = {
             "fool": functional.softplus(-fake_odds).mean(),
-            "age": (apparent - batch.conditions[:, 1]).abs().mean() * min(1, done * 8),
+            "age": (apparent - batch.conditions[:, 1]).abs().mean() * min(1, step.done * 8),
             "change": (change.abs() * pairs.likeness).mean() + 2 * (change - change.mean(1, keepdim=True)).abs().mean(),
             "tone": coarse.square().mean() * 10 + change.mean((2, 3)).abs().mean(),
         }
@@ -112,14 +112,13 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
             (slope,) = torch.autograd.grad(real_odds.mean(1).sum(), real, create_graph=True)
             rival["slope"] = slope.square().sum((1, 2, 3)).mean() * SLOPE_EVERY
         for name, losses in {"learner": own, "critic": rival, "reader": {"misread": misread}}.items():
-            optimisers[name].param_groups[0]["lr"] = rates[name] * pace
+            optimisers[name].param_groups[0]["lr"] = rates[name] * pace * (step.rate_share if name == "learner" else 1)
             optimisers[name].zero_grad()
             total = torch.stack([WEIGHTS.get(key, 1) * loss for key, loss in losses.items()]).sum()
             total.backward(inputs=list(parts[name].parameters()), retain_graph=name == "learner")
         for optimiser in optimisers.values():
             optimiser.step()
         with torch.no_grad():
-            torch._foreach_lerp_(list(network.parameters()), list(learner.parameters()), max(0.002, 5 / (step + 5)))
-        if step % 100 == 0:
-            shown = own | rival | {"misread": misread}
-            bar.set_postfix({"step": step} | {key: loss.item() for key, loss in shown.items()}, refresh=False)
+            share = max(0.002, 5 / (step.number + 5))
+            torch._foreach_lerp_(list(network.parameters()), list(learner.parameters()), share)
+        step.show(own | rival | {"misread": misread})
