@@ -1,6 +1,7 @@
 """Change a face's age, turn its head or find it in a gallery, on two CPU cores."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from facecore.errors import FacecoreError
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from facecore.face.finder import find_face_at, find_faces
     from facecore.pose.views import turn
     from facecore.recognition.gallery import Gallery, Match
+
+# onnxruntime writes a device id and queues telemetry as it is imported. Every module that imports it runs after this.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = [
     "AgeStudy",

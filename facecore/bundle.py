@@ -137,7 +137,7 @@ def _sha256(path: Path) -> str | None:
 def _session(network: bytes) -> "InferenceSession":
     import onnxruntime  # slow to import, and not needed until the first photo
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for a program that imported it before facecore, and for Windows's tracing
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 2  # the networks are too small to gain from more
     # The second thread waits awake from one layer to the next, and no longer: spinning on would starve other work.
