@@ -18,7 +18,7 @@ from facecore.evaluation.results import Figure
 from facecore.evaluation.user_studies import BEST, new_study
 from facecore.face.finder import require_faces
 from facecore.photo import load_photo
-from facecore.pose.exports import Job
+from facecore.pose.exports import TurnRequest
 from facecore.pose.options import PRODUCTS
 from facecore.pose.refit import fitted
 
@@ -116,7 +116,7 @@ def _exports(paths: list[Path], out: Path) -> list[Figure]:
         facecore.turn(face, FIRST_YAW)
         for product, suffix in PRODUCTS.items():
             with watch(f"Export a turned head: {product}"):
-                Job(face, FIRST_YAW).save(out / f"{product}{suffix or '.jpg'}", product)
+                TurnRequest(face, FIRST_YAW).save(out / f"{product}{suffix or '.jpg'}", product)
     return watch.figures()
 
 

@@ -47,10 +47,10 @@ def product_tag(product: str, age: float | None, years: float | None) -> str:
 
 
 @dataclass(frozen=True)
-class Order:
-    """A product, with all that is asked of it."""
+class AgeProduct:
+    """One of the PRODUCTS, with all that is asked of it."""
 
-    product: str
+    kind: str
     age: float | None
     span: Sequence[float]
     real: "facecore.Face | None"
@@ -58,19 +58,19 @@ class Order:
     def make(self, face: "facecore.Face", options: dict[str, Any]) -> "Rgb | facecore.Timeline":
         if self.age is None:
             life = facecore.timeline(face, *self.span, progress=self._progress, **options)
-            return life.strip() if self.product == "strip" else life
-        if self.product == "compare":
+            return life.strip() if self.kind == "strip" else life
+        if self.kind == "compare":
             every_method = {name: value for name, value in options.items() if name != "method"}
             return facecore.compare(face, self.age, real=self.real, **every_method).strip()
         study = facecore.age_study(face, self.age, **options)
-        if self.product == "picture":
+        if self.kind == "picture":
             return study.picture
         if not study.stages:
             raise FacecoreError("The target is the face's own age, so there are no stages. Choose another --to.")
         return strip(study.stages.items())
 
     def save(self, made: Any, path: Path) -> None:
-        (save_photo if PRODUCTS[self.product] is None else facecore.Timeline.save_animation)(made, path)
+        (save_photo if PRODUCTS[self.kind] is None else facecore.Timeline.save_animation)(made, path)
 
     def _progress(self, ages: Sequence[float]) -> Iterable[float]:
         from tqdm import tqdm  # slow to import, and one picture has no use for it

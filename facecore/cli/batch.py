@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import typer
+
 from facecore.errors import FacecoreError
 from facecore.photo import READ_SUFFIXES, WRITE_SUFFIXES, Rgb, is_marked, load_photo, save_photo
 
@@ -78,6 +80,28 @@ def edit_files(
         )
     finally:
         signal.signal(signal.SIGINT, on_interrupt)
+
+
+def print_outcomes(outcomes: list[Outcome]) -> None:
+    """Print the files written, then the failures on standard error."""
+    for outcome in outcomes:
+        if outcome.written:
+            typer.echo(typer.format_filename(outcome.written))
+    if blocked := [typer.format_filename(outcome.in_the_way) for outcome in outcomes if outcome.in_the_way]:
+        which = (
+            f"{blocked[0]} and {len(blocked) - 1} more already exist" if blocked[1:] else f"{blocked[0]} already exists"
+        )
+        typer.echo(f"{which}. Add --overwrite to replace {'them' if blocked[1:] else 'it'}.", err=True)
+    failures = [outcome for outcome in outcomes if outcome.problem]
+    if failures and len(outcomes) > 1:
+        typer.echo(f"{len(failures)} of {len(outcomes)} failed:", err=True)
+    for failure in failures:
+        typer.echo(f"{typer.format_filename(failure.source)}: {failure.problem}", err=True)
+    if left := sum(outcome == Outcome(outcome.source) for outcome in outcomes):
+        typer.echo(f"Interrupted with {left} of {len(outcomes)} to go. The same command carries on.", err=True)
+        raise typer.Exit(130)
+    if failures or blocked:
+        raise typer.Exit(1)
 
 
 def base_folder(argument: str) -> Path:

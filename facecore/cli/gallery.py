@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from facecore.cli.batch import NO_PHOTOS, base_folder, photos_named_by
+from facecore.cli.parameters import Photos
 from facecore.errors import FacecoreError
 from facecore.photo import written_whole
 from facecore.recognition.names import checked_name, name_from_path
@@ -28,7 +29,6 @@ app = typer.Typer(
 )
 
 File = Annotated[Path, typer.Argument(metavar="GALLERY", dir_okay=False, help="The gallery's file.")]
-Photos = Annotated[list[str], typer.Argument(metavar="PHOTO...", help="Files, folders or patterns such as '**/*.jpg'.")]
 Method = Annotated[Recogniser | None, typer.Option(show_default="the gallery's, or the best at hand")]
 Views = Annotated[bool | None, typer.Option("--views/--no-views", help="Use six synthetic views of each photo.")]
 Aged = Annotated[bool | None, typer.Option("--aged/--no-aged", help="Use older versions of each photo.")]

@@ -40,7 +40,7 @@ def overlaid(turned: View) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Job:
+class TurnRequest:
     """A face with all that is asked of it, as the page and the command line hand it over."""
 
     face: Face

@@ -164,9 +164,9 @@ class Gallery:
             gallery._people.update(file.people(gallery._maker()))
         return gallery
 
-    def _maker(self) -> storage.Maker:
+    def _maker(self) -> storage.TemplateMaker:
         made_by = f"{self.method} {TEMPLATE_VERSION} {default_bundle().digest()}"
-        return storage.Maker(self.method, made_by, self._recogniser.code_type)
+        return storage.TemplateMaker(self.method, made_by, self._recogniser.code_type)
 
     def _prepare(self, entry: Entry) -> list[str]:
         versions = entry.versions(self.views, self.aged)

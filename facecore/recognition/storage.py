@@ -35,7 +35,7 @@ _READ_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, Val
 People = Mapping[str, Sequence[Entry]]
 
 
-class Photo(BaseModel):
+class PhotoRecord(BaseModel):
     name: str
     age: Annotated[float, Field(ge=AGE_RANGE[0], le=AGE_RANGE[1])]
     sex: Literal["female", "male"]
@@ -57,11 +57,11 @@ class Index(BaseModel):
     version: int = FORMAT_VERSION
     settings: Settings
     templates_by: str
-    photos: list[Photo]
+    photos: list[PhotoRecord]
 
 
 @dataclass(frozen=True)
-class Maker:
+class TemplateMaker:
     """What made a set of templates. Those of any other maker mean nothing."""
 
     method: str
@@ -73,7 +73,7 @@ class Maker:
         return np.dtype([("code", self.code_type), ("mean", "<f8"), ("spread", "<f8")])
 
 
-def write(path: Path, people: People, settings: Settings, maker: Maker | None) -> None:
+def write(path: Path, people: People, settings: Settings, maker: TemplateMaker | None) -> None:
     """Write the file whole or not at all, for its owner's eyes only. Without a maker it holds no templates."""
     rows = [
         (name, entry, dict(entry.templates.get(maker.method, {})) if maker else {})
@@ -81,7 +81,7 @@ def write(path: Path, people: People, settings: Settings, maker: Maker | None) -
         for entry in entries
     ]
     photos = [
-        Photo.model_construct(
+        PhotoRecord.model_construct(
             name=name, age=entry.age, sex=entry.sex, yaw=entry.yaw, crop_bytes=len(entry.jpeg), templates=[*made]
         )
         for name, entry, made in rows
@@ -102,11 +102,11 @@ def write(path: Path, people: People, settings: Settings, maker: Maker | None) -
 
 
 @dataclass(frozen=True)
-class Opened:
+class GalleryFile:
     archive: zipfile.ZipFile
     index: Index
 
-    def people(self, maker: Maker) -> dict[str, tuple[Entry, ...]]:
+    def people(self, maker: TemplateMaker) -> dict[str, tuple[Entry, ...]]:
         """Read the crops, and the templates if they are this maker's."""
         photos = self.index.photos
         with self._member(CROPS, sum(photo.crop_bytes for photo in photos)) as crops:
@@ -132,7 +132,7 @@ class Opened:
 
 
 @contextmanager
-def opened(path: Path, most_people: int, most_photos: int) -> Iterator[Opened]:
+def opened(path: Path, most_people: int, most_photos: int) -> Iterator[GalleryFile]:
     """Yield a file whose index is sound and within the limits. Whatever is wrong with the rest raises, too."""
     too_large = FacecoreError(
         f"This gallery file is too large: the limit here is {most_people:,} people and {most_photos:,} photos."
@@ -156,7 +156,7 @@ def opened(path: Path, most_people: int, most_photos: int) -> Iterator[Opened]:
                     index = _checked_index(json.loads(text.read(size)))
                 if len(index.photos) > most_photos or len({photo.name for photo in index.photos}) > most_people:
                     raise too_large
-                yield Opened(archive, index)
+                yield GalleryFile(archive, index)
         except _READ_ERRORS as error:
             raise FacecoreError(DAMAGED) from error
 

@@ -1,3 +1,4 @@
+import importlib.metadata
 import signal
 import subprocess
 import sys
@@ -215,3 +216,7 @@ def test_aging_a_photo_loads_neither_the_app_nor_the_trainers(put, tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "facecore.cli" in imported
     assert not imported & {"gradio", "torch", "facecore.training", "facecore.evaluation"}
+
+
+def test_the_version_is_the_installed_one(run):
+    assert run("--version") == (0, f"facecore {importlib.metadata.version('facecore')}\n")

@@ -8,7 +8,7 @@ import gradio as gr
 
 from facecore.choice import numbered_face
 from facecore.errors import FacecoreError
-from facecore.pose.exports import Job
+from facecore.pose.exports import TurnRequest
 from facecore.pose.options import (
     FITTERS,
     METHODS,
@@ -35,7 +35,7 @@ WAITING = "The turned head appears here."
 DOWNLOADS = {"picture": "Picture", "zip": "Zip of 7", "animation": "Animation", "glb": "3-D model"}
 
 
-def caption_of(job: Job) -> str:
+def caption_of(job: TurnRequest) -> str:
     caption = f"Yaw {job.yaw:g}°, pitch {job.pitch:g}°. The photo has yaw {round(job.face.yaw)}°."
     return caption + (f" Views past {SATURATED_YAW:g}° are unverified." if abs(job.yaw) > SATURATED_YAW else "")
 
@@ -146,12 +146,12 @@ class PoseTab:
 
     def _job(
         self, selection: Selection | None, yaw: Any, pitch: Any, method: str, fitter: str, mesh: bool
-    ) -> Job | None:
+    ) -> TurnRequest | None:
         if selection is None or (face := self._photo_cache.of(selection).face) is None:
             return None
         # A lone minus sign, on the way to a number, arrives as None.
         angles = slider_value(yaw or 0, self._yaw), slider_value(pitch or 0, self._pitch) if method == "head" else 0
-        return Job(fitted(face, fitter), *angles, method, mesh, PAGE_PX)
+        return TurnRequest(fitted(face, fitter), *angles, method, mesh, PAGE_PX)
 
 
 def _add_endpoint() -> None:

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 import facecore
 from facecore.photo import load_photo
-from facecore.pose.exports import Job
+from facecore.pose.exports import TurnRequest
 from facecore.pose.refit import fitted
 from facecore.ui.pose.tab import PAGE_PX
 
@@ -66,7 +66,9 @@ def test_sliders_options_and_downloads(page, example_paths):
     page.get_by_text("Overlay and method").click()
     for label in ("Show the landmarks", "The paper's: face only", "The paper's: appearance model"):
         page.get_by_label(label).click()
-    wait_to_see(page, Job(fitted(face, "aam"), method="paper", mesh=True, size=PAGE_PX).pictures([-60])[0], within=9)
+    wait_to_see(
+        page, TurnRequest(fitted(face, "aam"), method="paper", mesh=True, size=PAGE_PX).pictures([-60])[0], within=9
+    )
     page.get_by_role("button", name="Play a turn").click()
     expect(page.locator("#pose-caption")).to_contain_text("Turning")
     assert Image.open(io.BytesIO(shown(page))).n_frames > 40

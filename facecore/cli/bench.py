@@ -1,0 +1,31 @@
+"""The `facecore bench` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facecore.bench.options import PARTS, REPEATS, REPEATS_RANGE
+from facecore.cli.batch import NO_PHOTOS, photos_named_by
+from facecore.cli.parameters import RESULTS, Results, ranged
+from facecore.errors import FacecoreError
+
+
+def bench(
+    photos: Annotated[
+        list[str] | None, typer.Argument(metavar="[PHOTO...]", help="Portraits.", show_default="the examples")
+    ] = None,
+    only: Annotated[list[str] | None, typer.Option(help=f"One of {', '.join(PARTS)}; may be repeated.")] = None,
+    repeats: Annotated[int, ranged(REPEATS_RANGE, "Photos behind a median; slow work takes a quarter.")] = REPEATS,
+    mediapipe: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, metavar="PYTHON", help="A Python that has MediaPipe.")
+    ] = None,
+    results: Results = RESULTS,
+) -> None:
+    """Time every feature through the library, the command line, the API and the browser."""
+    from facecore.bench import report
+
+    named = {argument: photos_named_by(argument) for argument in photos or []}
+    if unmatched := [argument for argument, paths in named.items() if not paths]:
+        raise FacecoreError(f"{unmatched[0]}: {NO_PHOTOS}")
+    report.bench([path for paths in named.values() for path in paths], only or [], repeats, mediapipe, results)
