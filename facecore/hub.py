@@ -34,7 +34,7 @@ class Repo:
 
 @contextmanager
 def hub_errors(what: str) -> Iterator[None]:
-    """Turn a failure of the Hub's client into a message that names its first cause."""
+    """Turn a failure of the Hub's client into a message that names its first cause, in the Hub's words too."""
     try:
         yield
     except Exception as error:  # the Hub's, its HTTP client's and its Xet client's errors share no other base
@@ -42,7 +42,12 @@ def hub_errors(what: str) -> Iterator[None]:
 
 
 def _cause(error: BaseException) -> str:
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status in _CAUSE_BY_STATUS:
-        return _CAUSE_BY_STATUS[status]
-    return _cause(error.__cause__) if error.__cause__ else " ".join(str(error).split()).rstrip(".")
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        cause = _CAUSE_BY_STATUS.get(status, f"the Hub answered with error {status}")
+        said = getattr(error, "server_message", None)
+        return f"{cause}. The Hub says: {_one_line(said)}" if said else cause
+    return _cause(error.__cause__) if error.__cause__ else _one_line(str(error))
+
+
+def _one_line(message: str) -> str:
+    return " ".join(message.split()).rstrip(".")

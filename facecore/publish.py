@@ -26,6 +26,10 @@ class Upload:
     kind: str  # "model" or "space"
     files: dict[str, Path]  # by their name in the repo
 
+    @property
+    def failure(self) -> str:
+        return f"Cannot publish to the {self.kind} repo {self.repo}"
+
     def listing(self) -> Iterator[str]:
         sizes = {name: path.stat().st_size for name, path in sorted(self.files.items())}
         yield f"{self.kind} {self.repo}: {len(sizes)} files, {sum(sizes.values()) / 1e6:.1f} MB"
@@ -47,19 +51,22 @@ def plan(bundle: Bundle, repo: str, space: str | None) -> list[Upload]:
 def publish(uploads: list[Upload], *, private: bool) -> Iterator[str]:
     """Make each upload in one commit, and yield its repo's URL. A Space is pinned to the bundle that went with it."""
     api, pinned = HfApi(), ""
+    # Nothing is sent until the Hub has agreed to every repo. The Space is the likelier to be refused, so it is first.
+    urls = {upload.kind: _writable_repo(api, upload, private=private) for upload in reversed(uploads)}
     for upload in uploads:
-        is_space = upload.kind == "space"
-        with hub_errors(f"Cannot publish to the {upload.kind} repo {upload.repo}"):
-            url = api.create_repo(
-                upload.repo,
-                repo_type=upload.kind,
-                private=private or None,
-                exist_ok=True,
-                space_sdk="gradio" if is_space else None,
-            )
-            if is_space:  # before the commit, which starts the app
+        with hub_errors(upload.failure):
+            if upload.kind == "space":  # before the commit, which starts the app
                 api.add_space_variable(upload.repo, "FACECORE_BUNDLE", pinned)
             additions = [CommitOperationAdd(name, path) for name, path in upload.files.items()]
             commit = api.create_commit(upload.repo, additions, repo_type=upload.kind, commit_message="Publish facecore")
         pinned = f"{upload.repo}@{commit.oid}"
-        yield str(url)
+        yield urls[upload.kind]
+
+
+def _writable_repo(api: HfApi, upload: Upload, *, private: bool) -> str:
+    """Create the repo if it is new, and return its URL."""
+    sdk = "gradio" if upload.kind == "space" else None
+    with hub_errors(upload.failure):
+        url = api.create_repo(upload.repo, repo_type=upload.kind, private=private or None, exist_ok=True, space_sdk=sdk)
+        api.auth_check(upload.repo, repo_type=upload.kind, write=True)  # `exist_ok` accepts anyone's repo
+    return str(url)

@@ -16,6 +16,7 @@ class Hub(ThreadingHTTPServer):
         self.repos, self.settings, self.variables, self.asked = {}, {}, {}, []
         self.status, self.cut_short, self.may_answer = 200, set(), threading.Event()
         self.may_answer.set()
+        self.refusals = {}  # a status and the Hub's words, by a repo's name
 
     def commit(self, repo, files, branch="main"):
         revisions = self.repos.setdefault(repo, {})
@@ -30,6 +31,13 @@ def commit_of(files):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        match self.path.split("/")[1:]:
+            case ["api", kind, owner, name, *check]:  # a repo's details, or whether it may be written to
+                repo = f"{'spaces/' * (kind == 'spaces')}{owner}/{name}"
+                if check and repo in self.server.refusals:
+                    return self.refuse(repo)
+                exists = repo in self.server.repos or repo in self.server.settings
+                return self.answer(json.dumps({"id": f"{owner}/{name}"}).encode(), status=200 if exists else 404)
         repo, _, rest = self.path[1:].partition("/resolve/")
         revision, _, name = rest.partition("/")
         files = self.server.repos.get(repo, {}).get(revision, {})
@@ -46,6 +54,8 @@ class Handler(BaseHTTPRequestHandler):
         match self.path.split("/")[2:]:
             case ["repos", "create"]:
                 repo = f"{'spaces/' * (sent['type'] == 'space')}{sent['organization']}/{sent['name']}"
+                if repo in hub.refusals:
+                    return self.refuse(repo)
                 hub.settings[repo], reply = sent, {"url": f"{hub.url}/{repo}"}
             case [_, _, _, "preupload", _]:
                 reply = {"files": [file | {"uploadMode": "regular", "shouldIgnore": False} for file in sent["files"]]}
@@ -56,7 +66,11 @@ class Handler(BaseHTTPRequestHandler):
                 reply = {"commitOid": commit, "commitUrl": f"{hub.url}/{repo}/commit/{commit}"}
             case ["spaces", _, _, "variables"]:
                 hub.variables[sent["key"]] = sent["value"]
-        self.answer(json.dumps(reply).encode())
+        return self.answer(json.dumps(reply).encode())
+
+    def refuse(self, repo):
+        status, words = self.server.refusals[repo]
+        self.answer(json.dumps({"error": words}).encode(), status=status)
 
     def answer(self, content, status=200, headers=None, cut_short=False):
         self.server.asked.append(self.path)

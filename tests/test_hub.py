@@ -8,11 +8,13 @@ import time
 import tomllib
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 
 import pytest
 from huggingface_hub import SpaceCard
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
+from packaging.version import Version
 from typer.testing import CliRunner
 
 from facecore import FacecoreError
@@ -129,6 +131,25 @@ def test_a_failure_to_publish_names_its_cause(hub, name, status, cause):
         publish(name)
 
 
+@pytest.mark.parametrize(
+    ("refused", "exists", "status", "words"),
+    [
+        ("spaces/me/app", False, 402, "A Gradio Space needs a paid plan"),
+        ("spaces/me/app", True, 403, "This Space is someone else's"),
+        ("me/bundle", False, 400, "That name is reserved"),
+        ("me/bundle", True, 403, "This token can only read"),
+    ],
+)
+def test_a_refused_repo_is_explained_in_the_hubs_words_before_anything_is_uploaded(hub, refused, exists, status, words):
+    hub.refusals[refused] = status, words
+    if exists:
+        hub.commit(refused, {})
+    with pytest.raises(FacecoreError, match=f"{refused.removeprefix('spaces/')}: .*{status}.*The Hub says: {words}"):
+        publish("me/bundle", "--space", "me/app")
+    assert [path for path in hub.asked if "/preupload/" in path or "/commit/" in path] == []
+    assert "me/bundle" not in hub.settings
+
+
 def test_the_published_space_starts_on_the_published_bundle(hub, tmp_path):
     printed = publish("me/bundle", "--space", "me/app", "--private")
     assert printed.split() == [f"{hub.url}/me/bundle", f"{hub.url}/spaces/me/app"]
@@ -152,5 +173,7 @@ def test_the_clone_is_a_space_that_meets_its_own_requirements():
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     [sdk] = [needed for needed in map(Requirement, project["dependencies"]) if needed.name == card.sdk]
     assert card.sdk_version in sdk.specifier
+    tested = Version(version(card.sdk))  # the server uses Gradio's private names, which any minor version may change
+    assert tested in sdk.specifier and f"{tested.major}.{tested.minor + 1}" not in sdk.specifier
     assert card.python_version in SpecifierSet(project["requires-python"])
     assert (PROJECT / card.app_file).is_file()
