@@ -11,7 +11,7 @@ import numpy as np
 from facecore.aging.head import Head
 from facecore.aging.options import ADULT_AGE, DEFAULT_INFLUENCE, Family, Options
 from facecore.aging.outputs.stages import draw_stages
-from facecore.aging.predict.prediction import Life
+from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.render import reshape
 from facecore.aging.render.change import Canvas, Excerpt, render
 from facecore.aging.render.repaint import Painter, scalp_recolouring
@@ -111,12 +111,12 @@ def study_with(face: Face, options: Options, bundle: Bundle) -> AgeStudy:
     box = portrait_box(face) if is_portrait else Box.whole(face.photo.shape)
     with ThreadPoolExecutor(1) as second_core:
         scalp = second_core.submit(scalp_recolouring, face, head, options)
-        life = face.remember("life", lambda: Life.predict(face, head, family, guided, bundle), who)
-        painter = Painter(face, head, life, options, bundle)
+        prediction = face.remember("life", lambda: AgePrediction.predict(face, head, family, guided, bundle), who)
+        painter = Painter(face, head, prediction, options, bundle)
         if age == face.age and options.sketch is None:
-            return AgeStudy(box, face.landmarks, False, life.parent_ratios, painter, None)
-        movement = reshape.displacement(head, life.shape_by(age), face.age, age)
+            return AgeStudy(box, face.landmarks, False, prediction.parent_ratios, painter, None)
+        movement = reshape.displacement(head, prediction.shape_by(age), face.age, age)
         flow = second_core.submit(reshape.backward_flow, head, movement, face.age, age)
         canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
     landmarks = face.landmarks + movement * head.view.scale - (box.left, box.top, 0)
-    return AgeStudy(box, landmarks, is_portrait, life.parent_ratios, painter, (canvas, flow.result()))
+    return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, (canvas, flow.result()))

@@ -132,9 +132,9 @@ class Head:
     def plain_skin(self) -> np.ndarray:
         """The skin where creases may come and go."""
         atlas = self.long_atlas(TEXTURE_FACE_PX)
-        return self.draped(crease_zone(atlas), atlas) * self.skin
+        return self.warp_to_photo(crease_zone(atlas), atlas) * self.skin
 
-    def draped(self, layer: np.ndarray, atlas: Atlas) -> np.ndarray:
+    def warp_to_photo(self, layer: np.ndarray, atlas: Atlas) -> np.ndarray:
         """Return a picture in the mean shape laid over the skin box through the mesh; zero beyond its edges."""
         if atlas.face_px > 1.3 * self.face_px:
             layer = blur(layer, 0.4 * atlas.face_px / self.face_px)
@@ -142,7 +142,7 @@ class Head:
         places -= 0.5
         return look_up(layer, places, border=cv2.BORDER_CONSTANT)
 
-    def unwrapped(self, layer: np.ndarray) -> np.ndarray:
+    def warp_to_atlas(self, layer: np.ndarray) -> np.ndarray:
         """Return a picture over the skin box in the mean shape."""
         return self.atlas.unwrap(layer, self.points - (self.skin_box.left, self.skin_box.top, 0))
 

@@ -19,7 +19,7 @@ SCHEDULE = ((3.0, 6, 12), (1.6, 20, 10), (0.8, 50, 10))
 SEARCH_WINDOW = Window(2.0, 2 * APPEARANCE_FACE_PX)
 LEAST_FACE_WEIGHT = 0.6  # the model's textures fade out at the mesh's outline
 STIFFNESS = 12.0  # weight of the priors; neighbouring pixels are not independent evidence
-MANNER_SPREAD = 0.5  # of a smile, an open mouth and a turn, in the model's own units
+POSE_EXPRESSION_SPREAD = 0.5  # of a smile, an open mouth and a turn, in the model's own units
 TURN_STEP = 12.0  # degrees of yaw or pitch that count as one deviation
 OUTLIER_AT = 2.0  # deviations of the residual at which a pixel (a fringe, a beard) counts half
 SETTLED = 2e-4  # face heights moved in one iteration
@@ -103,7 +103,7 @@ def fitter_of(bundle: Bundle) -> Fitter:
     model, atlas = AppearanceModel.load(bundle), atlas_of(bundle.model("mesh", Mesh), APPEARANCE_FACE_PX)
     mean = model.shape.mean.reshape(-1, 3)
     turns = [mean @ (rotation_matrix(*a) - rotation_matrix(*-a)).T / 2 for a in np.eye(2) * TURN_STEP]
-    learnt = np.vstack([_deviations(model.shape), MANNER_SPREAD * model.shape.manner_effects])
+    learnt = np.vstack([_deviations(model.shape), POSE_EXPRESSION_SPREAD * model.shape.manner_effects])
     modes = np.concatenate([turns, learnt.reshape(len(learnt), -1, 3)])
     x, y = atlas.mesh.mean_shape[:, :2].T
     similarities = np.array([[x * 0 + 1, x * 0], [x * 0, x * 0 + 1], [x, y], [-y, x]]).transpose(0, 2, 1)
@@ -117,7 +117,7 @@ def fitter_of(bundle: Bundle) -> Fitter:
 def _level(space: Subspace, atlas: Atlas, motion: np.ndarray, blur_px: float, mode_count: int) -> Level:
     weight = atlas.face_weight
     # After the mean come exposure and contrast, which the model was normalised not to hold.
-    rows = [space.mean, weight.ravel(), 0.3 * space.mean, *MANNER_SPREAD * space.manner_effects]
+    rows = [space.mean, weight.ravel(), 0.3 * space.mean, *POSE_EXPRESSION_SPREAD * space.manner_effects]
     rows += [*_deviations(space)[:mode_count]]
     pictures = np.array(
         [_inside(row.reshape(weight.shape).astype(np.float32) / weight.clip(0.05), atlas, blur_px) for row in rows]

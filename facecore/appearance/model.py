@@ -39,11 +39,11 @@ class Subspace:
 
     mean: np.ndarray
     modes: np.ndarray  # orthonormal rows
-    manner_effects: np.ndarray  # change per unit of each pose and expression measure
+    manner_effects: np.ndarray  # change per unit of each pose and expression measure; the name is in the bundle
     unit: np.ndarray  # the data's overall deviation, which puts shape and texture on one footing
 
-    def encode(self, vectors: np.ndarray, manners: np.ndarray) -> np.ndarray:
-        return self.weights(vectors - self.mean - manners @ self.manner_effects)
+    def encode(self, vectors: np.ndarray, pose_expressions: np.ndarray) -> np.ndarray:
+        return self.weights(vectors - self.mean - pose_expressions @ self.manner_effects)
 
     def weights(self, changes: np.ndarray) -> np.ndarray:
         """Row by row, here and in `change`: a matrix product would leave a BLAS thread spinning on the second core."""
@@ -53,12 +53,12 @@ class Subspace:
         return np.einsum("...m,md->...d", codes * self.unit, self.modes)
 
     @classmethod
-    def fit(cls, vectors: np.ndarray, manners: np.ndarray, kept: np.ndarray, mode_count: int) -> "Subspace":
+    def fit(cls, vectors: np.ndarray, pose_expressions: np.ndarray, kept: np.ndarray, mode_count: int) -> "Subspace":
         """`kept` columns, with a constant among them, join the regression so that age is not taken for a smile."""
         from sklearn.decomposition import PCA
 
-        design = np.hstack([manners, kept]).astype(np.float32)
-        effects = np.linalg.pinv(design)[: manners.shape[1]] @ vectors
+        design = np.hstack([pose_expressions, kept]).astype(np.float32)
+        effects = np.linalg.pinv(design)[: pose_expressions.shape[1]] @ vectors
         pca = PCA(mode_count, svd_solver="randomized", random_state=0).fit(
             vectors - design[:, : len(effects)] @ effects
         )
@@ -74,9 +74,11 @@ class AppearanceModel:
     def load(cls, bundle: Bundle) -> "AppearanceModel":
         return cls(bundle.model("appearance.shape", Subspace), bundle.model("appearance.texture", Subspace))
 
-    def encode(self, shapes: np.ndarray, textures: np.ndarray, manners: np.ndarray) -> np.ndarray:
+    def encode(self, shapes: np.ndarray, textures: np.ndarray, pose_expressions: np.ndarray) -> np.ndarray:
         """Each argument is one flat vector, or rows of them."""
-        return np.concatenate([self.shape.encode(shapes, manners), self.texture.encode(textures, manners)], axis=-1)
+        return np.concatenate(
+            [self.shape.encode(shapes, pose_expressions), self.texture.encode(textures, pose_expressions)], axis=-1
+        )
 
     def change(self, code: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the displacement of each point and the flat log-ratio of texture that a change of code means."""

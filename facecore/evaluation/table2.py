@@ -39,24 +39,26 @@ ERROR_CHART, RATIO_CHART = "Table 2: point error", "Table 2: guided over AGES"
 
 
 @dataclass(frozen=True)
-class Photos:
+class ManualShapes:
     names: list[str]
     shapes: np.ndarray  # with the pupils at (0, 0) and (100, 0)
-    manners: np.ndarray  # pose and expression, as the product reads them from its mesh
+    pose_expressions: np.ndarray  # pose and expression, as the product reads them from its mesh
     ages: np.ndarray
     people: np.ndarray
     female: np.ndarray
 
     @classmethod
-    def read(cls, lab: Lab) -> "Photos":
+    def read(cls, lab: Lab) -> "ManualShapes":
         mesh, records = default_bundle().model("mesh", Mesh), datasets.fgnet(lab.data)
         labels = read_labels(lab.data, lab.work, "fgnet")
-        manners = {label.record: frontal_shape(label.mesh, mesh)[1] for label in labels if label.mesh is not None}
-        usual = np.mean(list(manners.values()), axis=0)
+        pose_expressions = {
+            label.record: frontal_shape(label.mesh, mesh)[1] for label in labels if label.mesh is not None
+        }
+        usual = np.mean(list(pose_expressions.values()), axis=0)
         return cls(
             [Path(record.file).stem.lower() for record in records],
             np.array([_by_pupils(datasets.manual_points(lab.data, record)) for record in records]),
-            np.array([manners.get(record, usual) - usual for record in records]),
+            np.array([pose_expressions.get(record, usual) - usual for record in records]),
             *(
                 np.array(column)
                 for column in zip(*((r.age, r.person, r.sex == "female") for r in records), strict=True)
@@ -67,11 +69,13 @@ class Photos:
 class Predictor:
     """The product's own aging code, learnt without one person. The paper's has no notion of pose or expression."""
 
-    def __init__(self, photos: Photos, person: str, as_shipped: bool) -> None:
+    def __init__(self, photos: ManualShapes, person: str, as_shipped: bool) -> None:
         self._photos, others = photos, photos.people != person
-        vectors, manners = photos.shapes.reshape(len(others), -1), photos.manners * as_shipped
-        self._space = Subspace.fit(vectors[others], manners[others], age_basis(photos.ages[others]), SHAPE_MODES)
-        self._codes = self._space.encode(vectors, manners)
+        vectors, pose_expressions = photos.shapes.reshape(len(others), -1), photos.pose_expressions * as_shipped
+        self._space = Subspace.fit(
+            vectors[others], pose_expressions[others], age_basis(photos.ages[others]), SHAPE_MODES
+        )
+        self._codes = self._space.encode(vectors, pose_expressions)
         self._peers = others & (photos.female == photos.female[~others][0])
         self._model, _ = PatternModel.fit(
             self._codes[self._peers], photos.ages[self._peers], photos.people[self._peers]
@@ -116,7 +120,7 @@ def errors(guess: np.ndarray, truth: np.ndarray) -> dict[str, float]:
 
 
 def table2(lab: Lab) -> Iterator[Figure]:
-    photos = Photos.read(lab)
+    photos = ManualShapes.read(lab)
     pairs = list(csv.DictReader((lab.data / "fgnet/table2_pairs.csv").read_text().splitlines()))
     guesses: list[tuple[str, str, np.ndarray, dict[str, np.ndarray], list[np.ndarray]]] = []
     for person in sorted({pair["young"][:3] for pair in pairs}):
@@ -164,7 +168,7 @@ def table2(lab: Lab) -> Iterator[Figure]:
 
 def more_photos(lab: Lab) -> Iterator[Figure]:
     """Predict each adult photo from the latest one, two and three photos that are ten or more years older."""
-    photos, scores = Photos.read(lab), []
+    photos, scores = ManualShapes.read(lab), []
     for person in np.unique(photos.people):
         own = np.flatnonzero(photos.people == person)
         cases = [

@@ -48,18 +48,18 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Study:
+class UserStudy:
     kind: str
     grey: bool
     trials: tuple[Trial, ...]
     answers: tuple[int, ...] = ()  # grades, or positions from 1
-    earlier: tuple["Study", ...] = ()  # the same person's, so that starting another loses no answer
+    earlier: tuple["UserStudy", ...] = ()  # the same person's, so that starting another loses no answer
 
     @property
-    def answered_so_far(self) -> tuple["Study", ...]:
+    def answered_so_far(self) -> tuple["UserStudy", ...]:
         return (*self.earlier, replace(self, earlier=())) if self.answers else self.earlier
 
-    def after(self, last: "Study | None") -> "Study":
+    def after(self, last: "UserStudy | None") -> "UserStudy":
         return replace(self, earlier=last.answered_so_far if last else ())
 
     @property
@@ -70,15 +70,15 @@ class Study:
     def choices(self) -> range:
         return range(1, len(METHOD_TITLES) + 1) if self.kind == BEST else GRADES
 
-    def answered(self, answer: int) -> "Study":
+    def answered(self, answer: int) -> "UserStudy":
         if self.current is None or answer not in self.choices:
             raise FacecoreError(f"Answer an open trial, with a number from 1 to {self.choices[-1]}.")
         return replace(self, answers=(*self.answers, answer))
 
-    def undone(self) -> "Study":
+    def undone(self) -> "UserStudy":
         return replace(self, answers=self.answers[:-1])
 
-    def ended(self) -> "Study":
+    def ended(self) -> "UserStudy":
         return replace(self, trials=self.trials[: len(self.answers)])
 
     def rows(self) -> Iterator[dict[str, Any]]:
@@ -108,7 +108,7 @@ def new_study(
     grey: bool,
     folder: Path,
     progress: Progress = iter,
-) -> tuple[Study, Problems]:
+) -> tuple[UserStudy, Problems]:
     """Draw every picture now, so that no trial is given away by how long it takes to come."""
     by_id = {photo.id: photo for photo in photos}
     subjects = [photo for photo in photos if kind != SIMILAR or photo.later in by_id]
@@ -126,7 +126,7 @@ def new_study(
                     pictures = _blind_pictures(face, target, grey, folder)
                     shown = [pictures] if kind == BEST else [{method: path} for method, path in pictures.items()]
                     trials += [Trial(photo.name, face.age, target, reference, each) for each in shown]
-    return Study(kind, grey, tuple(random.sample(trials, len(trials)))), problems
+    return UserStudy(kind, grey, tuple(random.sample(trials, len(trials)))), problems
 
 
 def _later_face(later: AlbumPhoto, earlier: Face) -> Face:

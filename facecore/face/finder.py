@@ -29,7 +29,7 @@ MOST_PASSES = 4
 
 
 @dataclass(frozen=True)
-class Meshed:
+class MeshFit:
     landmarks: np.ndarray
     placement: Placement
     odds: float  # log-odds that this is an upright human face
@@ -84,7 +84,7 @@ def find_face_at(photo: PhotoSource, xy: tuple[float, float]) -> Face:
     return describe(rgb, best.landmarks, bundle, [face.frame for face in faces_in(rgb, bundle)])
 
 
-def _verify(rgb: np.ndarray, proposals: list[Proposal], known: list[Meshed], bundle: Bundle) -> list[Meshed]:
+def _verify(rgb: np.ndarray, proposals: list[Proposal], known: list[MeshFit], bundle: Bundle) -> list[MeshFit]:
     found = list(known)
     for proposal in sorted(proposals, key=lambda p: -p.score):
         if proposal.frame.scale < LEAST_FACE_PX or any(same_face(proposal.frame, f.placement.frame) for f in found):
@@ -101,7 +101,7 @@ def _verify(rgb: np.ndarray, proposals: list[Proposal], known: list[Meshed], bun
     return found
 
 
-def fit_mesh(rgb: np.ndarray, frame: Frame, bundle: Bundle) -> Meshed:
+def fit_mesh(rgb: np.ndarray, frame: Frame, bundle: Bundle) -> MeshFit:
     """Run the landmark network, each time on the crop that its last answer implies, until the crop settles."""
     mean_shape = bundle.model("mesh", Mesh).mean_shape
     for attempt in range(MOST_PASSES):
@@ -113,7 +113,7 @@ def fit_mesh(rgb: np.ndarray, frame: Frame, bundle: Bundle) -> Meshed:
         if odds[0] < -4 or (attempt and moved < SETTLED_WITHIN * frame.scale):
             break
         frame = placement.frame
-    return Meshed(landmarks, placement, float(odds[0]))
+    return MeshFit(landmarks, placement, float(odds[0]))
 
 
 def describe(rgb: np.ndarray, landmarks: np.ndarray, bundle: Bundle, everyone: Sequence[Frame] = ()) -> Face:

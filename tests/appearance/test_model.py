@@ -10,9 +10,9 @@ from facecore.geometry.atlas import atlas_of
 
 def test_frontal_shape_undoes_place_size_and_pose(mesh):
     posed = Frame(90 + 40j, 100 + 60j).outward(mesh.mean_shape @ rotation_matrix(30, 0).T)
-    shape, manner = frontal_shape(posed, mesh)
+    shape, pose_expression = frontal_shape(posed, mesh)
     np.testing.assert_allclose(shape, mesh.mean_shape, atol=1e-4)
-    assert manner[3:] == pytest.approx([1, 1, 0], abs=1e-3)
+    assert pose_expression[3:] == pytest.approx([1, 1, 0], abs=1e-3)
 
 
 def test_raised_mouth_corners_read_as_a_smile(mesh):

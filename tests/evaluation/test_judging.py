@@ -11,7 +11,7 @@ from facecore.aging.outputs.compare import METHOD_TITLES
 from facecore.evaluation import user_studies
 from facecore.evaluation.album import GONE, MOST_FACE_PX, take_in
 from facecore.evaluation.contact import CELL, contact_rows
-from facecore.evaluation.user_studies import BEST, REASONABLE, SIMILAR, Score, Study, Trial, new_study
+from facecore.evaluation.user_studies import BEST, REASONABLE, SIMILAR, Score, Trial, UserStudy, new_study
 from facecore.photo import load_photo
 
 
@@ -79,14 +79,14 @@ def test_likeness_is_judged_against_the_later_photo_at_its_age(photos, tmp_path)
 
 
 def test_grades_are_averaged_by_method():
-    study = Study(REASONABLE, True, tuple(map(trial_of, ("full", "ages", "full", "guided"))))
+    study = UserStudy(REASONABLE, True, tuple(map(trial_of, ("full", "ages", "full", "guided"))))
     study = study.answered(9).answered(2).answered(1).undone().answered(5).ended()
     assert study.current is None
     assert study.scores() == {"ages": Score(2, None, 1), "full": Score(7, pytest.approx(8**0.5), 2)}
 
 
 def test_a_choice_counts_for_the_method_in_that_place():
-    study = Study(BEST, True, (trial_of("full", "ages", "guided"), trial_of("guided", "ages", "full")))
+    study = UserStudy(BEST, True, (trial_of("full", "ages", "guided"), trial_of("guided", "ages", "full")))
     with pytest.raises(FacecoreError, match="from 1 to 3"):
         study.answered(4)
     scores = study.answered(1).answered(3).scores()

@@ -32,7 +32,7 @@ class FacialHair:
         shading = -UNDER_JAW_SHADE * (1 - blur(oval, 1.0)) * ramp(blur(oval, 9.0), -0.15, 0.4)
         shading[: len(mean_shading)] += mean_shading
         zones = cv2.merge([beard_zone(atlas) * can_have_beard, brow_zone(atlas), shading, blur(oval, 0.6)])
-        self._zone, self._brows, shading, self._on_face = cv2.split(head.draped(zones, atlas))
+        self._zone, self._brows, shading, self._on_face = cv2.split(head.warp_to_photo(zones, atlas))
         self._shading = shading * self._zone
         self._clear = head.plain_skin * np.square(1 - self._zone) * (1 - self._brows) * (self._on_face + 0.02)
         self._rough = np.maximum(self._roughness(), self._dark_beard()) if can_have_beard else np.zeros_like(shading)
@@ -91,7 +91,7 @@ class FacialHair:
     def _dark_beard(self) -> np.ndarray:
         """Find a beard too small or too black to look rough: it darkens the upper lip and chin more than light can."""
         atlas = self._head.long_atlas(BARE_FACE_PX)
-        middle = self._darker[self._head.draped(moustache_and_chin(atlas), atlas) * self._head.skin > 0.5]
+        middle = self._darker[self._head.warp_to_photo(moustache_and_chin(atlas), atlas) * self._head.skin > 0.5]
         bearded = float(ramp(np.median(middle), *BEARD_DARKNESS)) if middle.size else 0.0
         return bearded * ramp(blur(self._darker, 0.015 * self._head.face_px), *BEARD_DARKNESS)
 

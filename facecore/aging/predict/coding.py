@@ -26,19 +26,21 @@ BEARD_SHARE = 0.3  # of a man's lower face that is passed on, since it may be a 
 
 
 @dataclass(frozen=True)
-class Coded:
+class FaceCode:
     code: np.ndarray
     look: np.ndarray
 
     @classmethod
-    def of(cls, landmarks: np.ndarray, texture: Texture, atlas: Atlas, bundle: Bundle) -> "Coded":
-        shape, manner = frontal_shape(landmarks, atlas.mesh)
-        code = AppearanceModel.load(bundle).encode(shape.ravel(), texture_vector(texture.rgb, atlas.mesh), manner)
+    def of(cls, landmarks: np.ndarray, texture: Texture, atlas: Atlas, bundle: Bundle) -> "FaceCode":
+        shape, pose_expression = frontal_shape(landmarks, atlas.mesh)
+        code = AppearanceModel.load(bundle).encode(
+            shape.ravel(), texture_vector(texture.rgb, atlas.mesh), pose_expression
+        )
         return cls(code, look_of(code, texture.skin_colour(atlas)))
 
     @classmethod
-    def of_relative(cls, face: Face, slot: str, bundle: Bundle) -> "Coded":
-        def code() -> "Coded":
+    def of_relative(cls, face: Face, slot: str, bundle: Bundle) -> "FaceCode":
+        def code() -> "FaceCode":
             seen = _frontal(face, slot, bundle) if abs(face.yaw) > FRONTAL_WITHIN else face
             atlas = atlas_of(bundle.model("mesh", Mesh), TEXTURE_FACE_PX)
             texture = Texture.of(seen.photo, atlas.with_rim(seen.landmarks), own_head(seen, bundle), atlas)

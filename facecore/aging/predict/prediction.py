@@ -8,7 +8,7 @@ from facecore.aging.head import Head
 from facecore.aging.options import FATHER, MOTHER, Family, other_slot
 from facecore.aging.predict import parents
 from facecore.aging.predict.age_groups import at_age, group_of
-from facecore.aging.predict.coding import Coded
+from facecore.aging.predict.coding import FaceCode
 from facecore.aging.predict.guide import ages_prediction, guided_prediction, known_groups
 from facecore.aging.predict.patterns import PatternModel
 from facecore.aging.predict.persistence import Persistence
@@ -23,7 +23,7 @@ PARENTS = {"father": ("male", FATHER), "mother": ("female", MOTHER)}
 
 
 @dataclass(frozen=True, eq=False)
-class Life:
+class AgePrediction:
     """One face's predicted aging pattern."""
 
     pattern: np.ndarray
@@ -34,15 +34,15 @@ class Life:
     texture_hw: tuple[int, int]
 
     @classmethod
-    def predict(cls, face: Face, head: Head, family: Family, guided: bool, bundle: Bundle) -> "Life":
-        coded = Coded.of(head.points[:POINT_COUNT], head.texture, head.atlas, bundle)
-        means = bundle.model(f"trends.{face.sex}", Trend).means_for(coded.look, face.age)
+    def predict(cls, face: Face, head: Head, family: Family, guided: bool, bundle: Bundle) -> "AgePrediction":
+        own = FaceCode.of(head.points[:POINT_COUNT], head.texture, head.atlas, bundle)
+        means = bundle.model(f"trends.{face.sex}", Trend).means_for(own.look, face.age)
         # FG-NET says how a person's own features carry over the years; larger sets say what the years do to all.
         model = replace(bundle.model(f"patterns.{face.sex}", PatternModel), means=means)
-        traits, departure = coded.traits(face.age, face.sex, bundle), coded.code - at_age(means, face.age)
-        codes = [coded.code]
+        traits, departure = own.traits(face.age, face.sex, bundle), own.code - at_age(means, face.age)
+        codes = [own.code]
         for index, other in enumerate(family.others):  # as it would be in this photo's light
-            theirs = Coded.of_relative(other, other_slot(index), bundle).traits(other.age, face.sex, bundle)
+            theirs = FaceCode.of_relative(other, other_slot(index), bundle).traits(other.age, face.sex, bundle)
             codes.append(at_age(means, other.age) + departure + theirs - traits)
         known = known_groups(np.array(codes), np.array([face.age, *(other.age for other in family.others)]), means)
         ratios: dict[str, float] = {}
@@ -82,7 +82,7 @@ class Life:
 def _inheritance(traits: np.ndarray, age: float, family: Family, bundle: Bundle) -> tuple[dict[str, float], np.ndarray]:
     theirs = np.array(
         [
-            Coded.of_relative(parent, PARENTS[slot][1], bundle).traits(parent.age, PARENTS[slot][0], bundle)
+            FaceCode.of_relative(parent, PARENTS[slot][1], bundle).traits(parent.age, PARENTS[slot][0], bundle)
             for slot, parent in family.parents.items()
         ]
     )

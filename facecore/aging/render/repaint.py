@@ -9,7 +9,7 @@ from facecore.aging.hair import greying
 from facecore.aging.hair.facial_hair import FacialHair
 from facecore.aging.head import Head
 from facecore.aging.options import Options
-from facecore.aging.predict.prediction import Life
+from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.render.change import Canvas
 from facecore.aging.schedule import (
     BUILD,
@@ -53,14 +53,16 @@ def _greying(face: Face, options: Options) -> float:
 class Painter:
     face: Face
     head: Head
-    life: Life
+    prediction: AgePrediction
     options: Options
     bundle: Bundle
 
     def predicted(self) -> Canvas:
         """The paper's first stage alone."""
         canvas, head = Canvas.of(self.head), self.head
-        shading.shade(canvas, head, head.draped(shading.settled(head, self._guided(self.options.age)), head.atlas))
+        shading.shade(
+            canvas, head, head.warp_to_photo(shading.keeping_tone(head, self._guided(self.options.age)), head.atlas)
+        )
         return canvas
 
     def full(self, scalp: Future[greying.Recolouring | None]) -> Canvas:
@@ -79,14 +81,14 @@ class Painter:
         sketched = self._sketched()
         shaving *= facial.can_have_beard
         if shaving:
-            levels += shaving * head.unwrapped(times(facial.shave, head.skin))
-        ratio = head.draped(shading.settled(head, self._refined(self.options.age, levels)), head.atlas)
+            levels += shaving * head.warp_to_atlas(times(facial.shave, head.skin))
+        ratio = head.warp_to_photo(shading.keeping_tone(head, self._refined(self.options.age, levels)), head.atlas)
         if shaving:
             ratio += shaving * facial.shave
             canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
         if creasing > 0:
             depth = creasing * self.options.wrinkles
-            ratio += shading.tinted(self.creases().draped * depth * (1 - sketched.cover if sketched else 1))
+            ratio += shading.tinted(self.creases().ratio * depth * (1 - sketched.cover if sketched else 1))
             ratio = times(ratio, 1 - facial.dark)  # the colour of brows and beard is for the hair control to set
             canvas.contrast[box] += PORE_GAIN * depth * head.plain_skin
         shading.shade(canvas, head, times(ratio, 1 - sketched.smoothing) if sketched and creasing > 0 else ratio)
@@ -95,7 +97,7 @@ class Painter:
         if sketched:
             shading.smooth(canvas, head, sketched.smoothing, by_hand=True)
             shading.shade(
-                canvas, head, shading.tinted(sketched.draped * float(np.interp(self.options.age, *SKETCH_DEPTH)))
+                canvas, head, shading.tinted(sketched.ratio * float(np.interp(self.options.age, *SKETCH_DEPTH)))
             )
 
     def creases(self) -> Creases:
@@ -104,7 +106,7 @@ class Painter:
             old = levels + self._guided(SEARCH_AGE)
             return Creases.search(self.head, old, self.face.sex, int(self.options.variation), bank)
 
-        return self.face.remember("creases", search, (self.life, self.options.variation))
+        return self.face.remember("creases", search, (self.prediction, self.options.variation))
 
     def _sketched(self) -> SketchedCreases | None:
         sketch, sex = self.options.sketch, self.face.sex
@@ -116,13 +118,13 @@ class Painter:
         )
 
     def _guided(self, age: float) -> np.ndarray:
-        return shading.guided_ratio(self.head, self.life.texture_by(age))
+        return shading.guided_ratio(self.head, self.prediction.texture_by(age))
 
     def _refined(self, age: float, levels: np.ndarray) -> np.ndarray:
         guided, face = self._guided(age), self.face
         correction = refine(levels + times(guided, self.head.texture.visible), face.age, age, face.sex, self.bundle)
         if age > face.age:  # an old face's own traits include its wrinkles
-            correction = shading.keeping_traits(self.head, correction, self.life.traits_at(age))
+            correction = shading.keeping_traits(self.head, correction, self.prediction.traits_at(age))
         shares = [np.interp(age, *schedule) for schedule in (COARSE_REFINER_SHARE, REFINER_SHARE)]
         share = float(np.interp(self.head.fineness, (0, 1), shares))
         # The wrinkle control governs the part of the years gained in which skin creases.
@@ -132,6 +134,6 @@ class Painter:
         return times(ratio, 1 - OWN_BROWS * growing * brow_zone(self.head.atlas, BROW_SURROUND))
 
     def _facial_hair(self) -> FacialHair:
-        shading = self.life.appearance.texture.mean.reshape(self.life.texture_hw)
+        shading = self.prediction.appearance.texture.mean.reshape(self.prediction.texture_hw)
         can_have_beard = self.face.sex == "male" and self.face.age > WHISKERS[0][0]
         return self.face.remember("facial hair", lambda: FacialHair(self.head, can_have_beard, shading), can_have_beard)

@@ -28,7 +28,7 @@ class Creases:
 
     pasted: np.ndarray
     blended: np.ndarray
-    draped: np.ndarray
+    ratio: np.ndarray
 
     @classmethod
     def search(cls, head: Head, old_texture: np.ndarray, sex: str, variation: int, bank: DetailBank) -> "Creases":
@@ -52,7 +52,7 @@ class Creases:
 class SketchedCreases:
     """Planes over the head's skin box."""
 
-    draped: np.ndarray
+    ratio: np.ndarray
     cover: np.ndarray  # where they take the place of other creases
     smoothing: np.ndarray
 
@@ -64,7 +64,9 @@ class SketchedCreases:
         ratio, cover = sketched_creases(sketch.strokes, bank, bank.suited_to(sex))
         smoothing = np.minimum(blur(np.maximum(-sketch.strokes, 0), BRUSH_FEATHER * BANK_FACE_PX) * 1.3, 1)
         zone = featureless_zone(atlas)
-        return cls(_fitted(head, ratio * zone), head.draped(cover * zone, atlas), head.draped(smoothing, atlas))
+        return cls(
+            _fitted(head, ratio * zone), head.warp_to_photo(cover * zone, atlas), head.warp_to_photo(smoothing, atlas)
+        )
 
 
 def _fitted(head: Head, ratio: np.ndarray) -> np.ndarray:
@@ -72,7 +74,7 @@ def _fitted(head: Head, ratio: np.ndarray) -> np.ndarray:
     if (missing := CRISP - head.sharpness) > 0:
         ratio = blur(ratio, missing * BLUR_WHEN_SOFT * BANK_FACE_PX)
     gain = 1 + DARK_SKIN_GAIN * float(ramp(head.skin_rgb[1], 110, 50))
-    return head.draped(ratio * gain, head.long_atlas(BANK_FACE_PX))
+    return head.warp_to_photo(ratio * gain, head.long_atlas(BANK_FACE_PX))
 
 
 def _own_marks(head: Head) -> np.ndarray:

@@ -27,7 +27,7 @@ def guided_ratio(head: Head, texture_change: np.ndarray) -> np.ndarray:
     return tinted(resized(texture_change, head.texture.visible.shape) * painted_zone(head.atlas))
 
 
-def settled(head: Head, ratio: np.ndarray) -> np.ndarray:
+def keeping_tone(head: Head, ratio: np.ndarray) -> np.ndarray:
     """Keep the skin's tone, and let a change that is known only on the mesh run out softly beyond it."""
     known = predicted_zone(head.atlas) * head.texture.visible
     plain = known * crease_zone(head.atlas) * (1 + 3 * head.atlas.cheeks_and_nose) + 1e-6

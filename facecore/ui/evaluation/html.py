@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from facecore.aging.outputs.compare import METHOD_TITLES
 from facecore.evaluation.album import AlbumPhoto
-from facecore.evaluation.user_studies import BEST, REASONABLE, SIMILAR, Study, Trial
+from facecore.evaluation.user_studies import BEST, REASONABLE, SIMILAR, Trial, UserStudy
 from facecore.face.face import AGE_RANGE, SEXES
 from facecore.ui.widgets.markup import counted, note, text
 
@@ -58,7 +58,7 @@ def sheet(rows: Iterable[tuple[str, Path]]) -> str:
     return f'<div class="sheet" tabindex="0">{listed}</div>'
 
 
-def trial(study: Study, shown: Trial) -> str:
+def trial(study: UserStudy, shown: Trial) -> str:
     step, is_choice = len(study.answers), study.kind == BEST
     caption = f"Real photo, age {shown.target if study.kind == SIMILAR else shown.age:g}"
     pictures = f"<figure>{_image(shown.reference)}<figcaption>{caption}</figcaption></figure>"
@@ -74,7 +74,7 @@ def trial(study: Study, shown: Trial) -> str:
     )
 
 
-def summary(study: Study) -> str:
+def summary(study: UserStudy) -> str:
     if not study.answers:
         return note("No trial was answered.")
     is_choice, rows = study.kind == BEST, ""

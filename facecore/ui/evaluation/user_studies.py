@@ -9,7 +9,7 @@ import gradio as gr
 
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import AlbumPhoto
-from facecore.evaluation.user_studies import BEST, COLUMNS, REASONABLE, SIMILAR, Study, new_study
+from facecore.evaluation.user_studies import BEST, COLUMNS, REASONABLE, SIMILAR, UserStudy, new_study
 from facecore.photo import written_whole
 from facecore.recognition.table import as_csv
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
@@ -28,7 +28,7 @@ ADVICE = (
 )
 EXPIRED = f"The study's pictures have been deleted, as all are after {KEEP_SECONDS // 60} minutes."
 
-Shown = tuple[Study | None, str, Any]
+Shown = tuple[UserStudy | None, str, Any]
 
 
 def add_studies(album: AlbumPanel) -> None:
@@ -51,7 +51,7 @@ def add_studies(album: AlbumPanel) -> None:
 def _on_start(
     photos: list[AlbumPhoto] | None,
     cards: str,
-    last: Study | None,
+    last: UserStudy | None,
     kind: str,
     ages: list[int] | None,
     grey: bool,
@@ -65,7 +65,7 @@ def _on_start(
     return _showing(study.after(last) if study.trials else last, report("", problems) if problems else "")
 
 
-def _on_answer(study: Study | None, sent: gr.EventData) -> Any:
+def _on_answer(study: UserStudy | None, sent: gr.EventData) -> Any:
     if study is None:
         return _showing(None, problem(EXPIRED))
     if study.current is None or sent.step != len(study.answers):  # a second click on a trial that is gone
@@ -77,7 +77,7 @@ def _on_answer(study: Study | None, sent: gr.EventData) -> Any:
     return _showing(study)
 
 
-def _showing(study: Study | None, said: str = "") -> Shown:
+def _showing(study: UserStudy | None, said: str = "") -> Shown:
     if study is None:
         return None, said, _download(())
     if study.current and study.current.exists:
@@ -87,7 +87,7 @@ def _showing(study: Study | None, said: str = "") -> Shown:
     return study.ended(), said + html.summary(study), _download(study.answered_so_far)
 
 
-def _download(studies: Sequence[Study]) -> Any:
+def _download(studies: Sequence[UserStudy]) -> Any:
     if not studies:
         return gr.update(value=None, interactive=False)
     rows = [{"run": run, **row} for run, study in enumerate(studies, 1) for row in study.rows()]

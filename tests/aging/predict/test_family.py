@@ -5,7 +5,7 @@ import facecore
 from facecore import age_study, reage
 from facecore.aging.options import PARENTS_MODES
 from facecore.aging.predict.age_groups import GROUP_COUNT
-from facecore.aging.predict.coding import Coded
+from facecore.aging.predict.coding import FaceCode
 from facecore.aging.predict.parents import impact_ratios
 from facecore.aging.predict.persistence import Persistence
 from facecore.bundle import default_bundle
@@ -17,7 +17,9 @@ def child(example_face):
 
 
 def traits(picture, age, sex="male"):
-    return Coded.of_relative(facecore.find_faces(picture)[0], "", default_bundle()).traits(age, sex, default_bundle())
+    return FaceCode.of_relative(facecore.find_faces(picture)[0], "", default_bundle()).traits(
+        age, sex, default_bundle()
+    )
 
 
 def test_impact_ratios_recover_a_mix_and_are_never_negative(rng):
