@@ -1,11 +1,9 @@
 """The paper's Table 2, on FG-NET's manual points, leaving each person out; and whether more photos help."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -23,7 +21,9 @@ from facecore.geometry.mesh import Mesh
 from facecore.training import datasets
 from facecore.training.labels import read_labels
 
-PUPILS = [31, 36]
+PUPILS, NOSE_TIP = [31, 36], 67
+MOST_NOSE_OFFSET = 12  # % of the pupils' distance, from midway between them: a near-frontal photo
+YOUNG_WITHIN, OLD_WITHIN = 2, 5  # years from a gap's start and end
 REGIONS = {
     "contour": list(range(15)),
     "eyes": list(range(27, 37)),
@@ -40,7 +40,6 @@ ERROR_CHART, RATIO_CHART = "Table 2: point error", "Table 2: guided over AGES"
 
 @dataclass(frozen=True)
 class ManualShapes:
-    names: list[str]
     shapes: np.ndarray  # with the pupils at (0, 0) and (100, 0)
     pose_expressions: np.ndarray  # pose and expression, as the product reads them from its mesh
     ages: np.ndarray
@@ -56,7 +55,6 @@ class ManualShapes:
         }
         usual = np.mean(list(pose_expressions.values()), axis=0)
         return cls(
-            [Path(record.file).stem.lower() for record in records],
             np.array([_by_pupils(datasets.manual_points(lab.data, record)) for record in records]),
             np.array([pose_expressions.get(record, usual) - usual for record in records]),
             *(
@@ -119,14 +117,25 @@ def errors(guess: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     return plain | {"n.weighted": np.average(list(normalised.values()), weights=widths)} | normalised
 
 
+def table2_pairs(photos: ManualShapes) -> list[tuple[str, int, int]]:
+    """Return the gap and the two photos of each near-frontal pair of one person that spans one of the paper's gaps."""
+    frontal, pairs = np.abs(photos.shapes[:, NOSE_TIP, 0] - 50) < MOST_NOSE_OFFSET, []
+    same_person = photos.people[:, None] == photos.people
+    for gap in PAPER_RATIOS:
+        start, end = map(int, gap.split("-"))
+        young = frontal & (np.abs(photos.ages - start) <= YOUNG_WITHIN)
+        old = frontal & (np.abs(photos.ages - end) <= OLD_WITHIN)
+        pairs += [(gap, *pair) for pair in np.argwhere(np.outer(young, old) & same_person)]
+    return pairs
+
+
 def table2(lab: Lab) -> Iterator[Figure]:
     photos = ManualShapes.read(lab)
-    pairs = list(csv.DictReader((lab.data / "fgnet/table2_pairs.csv").read_text().splitlines()))
+    pairs = table2_pairs(photos)
     guesses: list[tuple[str, str, np.ndarray, dict[str, np.ndarray], list[np.ndarray]]] = []
-    for person in sorted({pair["young"][:3] for pair in pairs}):
+    for person in sorted({photos.people[young] for _, young, _ in pairs}):
         paper, product = Predictor(photos, person, False), Predictor(photos, person, True)
-        for pair in (pair for pair in pairs if pair["young"][:3] == person):
-            young, old = photos.names.index(pair["young"]), photos.names.index(pair["old"])
+        for gap, young, old in (pair for pair in pairs if photos.people[pair[1]] == person):
             age = photos.ages[old]
             shapes = {
                 "no change": photos.shapes[young],
@@ -134,9 +143,7 @@ def table2(lab: Lab) -> Iterator[Figure]:
                 "guided": paper.guided(young, age),
                 "shipped": product.shipped([young], age),
             }
-            guesses.append(
-                (pair["gap"], person, photos.shapes[old], shapes, [paper.ages(young, age, r) for r in AGES_RIDGES])
-            )
+            guesses.append((gap, person, photos.shapes[old], shapes, [paper.ages(young, age, r) for r in AGES_RIDGES]))
     by_ridge = np.array([[errors(shape, truth)["all"] for shape in tried] for _, _, truth, _, tried in guesses])
     people, rows = np.array([guess[1] for guess in guesses]), defaultdict(list)
     for gap, person, truth, shapes, tried in guesses:

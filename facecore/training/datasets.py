@@ -35,15 +35,15 @@ class Record:
         return float(np.mean(self.ages)) if self.ages else np.nan
 
 
-def _files(data: Path, pattern: str) -> list[Path]:
+def matching_files(data: Path, pattern: str) -> list[Path]:
     files = sorted(file.relative_to(data) for file in data.glob(pattern))
     if not files:
         raise FacecoreError(f"{data} has no {pattern}. docs/training.md lists what the data folder holds.")
     return files
 
 
-def _table(data: Path, name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((data / _files(data, name)[0]).read_text().splitlines()))
+def read_table(data: Path, name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((data / matching_files(data, name)[0]).read_text().splitlines()))
 
 
 def _odd_trains(number: str, split: Split) -> bool:
@@ -51,9 +51,11 @@ def _odd_trains(number: str, split: Split) -> bool:
 
 
 def fairface(data: Path, split: Split = "train") -> list[Record]:
-    present = {file.as_posix() for file in _files(data, f"fairface/{'train' if split == 'train' else 'val'}/*.jpg")}
+    present = {
+        file.as_posix() for file in matching_files(data, f"fairface/{'train' if split == 'train' else 'val'}/*.jpg")
+    }
     records = []
-    for row in _table(data, "fairface_labels.csv"):
+    for row in read_table(data, "fairface_labels.csv"):
         if (file := f"fairface/{row['file']}") in present:
             low, high = [*map(float, re.findall(r"\d+", row["age"])), 90.0][:2]  # "more than 70" has one number
             records.append(Record(file, (low, high), row["gender"].lower(), row["race"]))
@@ -61,7 +63,7 @@ def fairface(data: Path, split: Split = "train") -> list[Record]:
 
 
 def utkface(data: Path) -> list[Record]:
-    names = ((file, re.match(r"(\d+)_([01])_\d_", file.name)) for file in _files(data, "utkface/*.jpg"))
+    names = ((file, re.match(r"(\d+)_([01])_\d_", file.name)) for file in matching_files(data, "utkface/*.jpg"))
     return [
         Record(file.as_posix(), (min(float(name[1]), 100),) * 2, "female" if name[2] == "1" else "male")
         for file, name in names
@@ -73,36 +75,36 @@ def lfw(data: Path, split: Split = "train") -> list[Record]:
     """A third of the people, chosen by a hash of the name, are set aside from all training."""
     return [
         Record(file.as_posix(), person=file.parent.name)
-        for file in _files(data, "lfw/*/*.jpg")
+        for file in matching_files(data, "lfw/*/*.jpg")
         if (zlib.crc32(file.parent.name.encode()) % 3 > 0) == (split == "train")
         and int(file.stem[-4:]) <= LFW_PHOTOS_PER_PERSON
     ]
 
 
 def helen(data: Path, split: Split = "train") -> list[Record]:
-    return [Record(file.as_posix()) for file in _files(data, f"helen/{split}set/*.jpg")]
+    return [Record(file.as_posix()) for file in matching_files(data, f"helen/{split}set/*.jpg")]
 
 
 def faker(data: Path) -> list[Record]:
-    return [Record(file.as_posix(), sex=file.parent.name) for file in _files(data, "faker/*/*.jpg")]
+    return [Record(file.as_posix(), sex=file.parent.name) for file in matching_files(data, "faker/*/*.jpg")]
 
 
 def sfhq_elderly(data: Path) -> list[Record]:
-    return [Record(file.as_posix(), (60, 95)) for file in _files(data, "sfhq_elderly/*.jpg")]
+    return [Record(file.as_posix(), (60, 95)) for file in matching_files(data, "sfhq_elderly/*.jpg")]
 
 
 def officials(data: Path, split: Split = "train") -> list[Record]:
     return [
         Record(f"officials/{row['file']}", (oldest - OFFICIALS_AGE_SLACK, oldest), row["sex"])
-        for row in _table(data, "officials/labels.csv")
+        for row in read_table(data, "officials/labels.csv")
         if _odd_trains(row["file"][:3], split) and (oldest := float(row["age_at_most"]))
     ]
 
 
 def london(data: Path, split: Split = "train", view: str = "*") -> list[Record]:
-    people = {row["face_id"]: row for row in _table(data, "london/london_info.csv")}
+    people = {row["face_id"]: row for row in read_table(data, "london/london_info.csv")}
     records = []
-    for file in _files(data, f"london/{view}/*.jpg"):
+    for file in matching_files(data, f"london/{view}/*.jpg"):
         row = people[file.name[:3]]
         if _odd_trains(row["face_id"], split):
             ages = None if row["face_age"] == "NA" else (float(row["face_age"]),) * 2
@@ -112,7 +114,9 @@ def london(data: Path, split: Split = "train", view: str = "*") -> list[Record]:
 
 def pointing04(data: Path, split: Split = "train") -> list[Record]:
     """The set's positive pan is the nose to the picture's left, the opposite of our yaw."""
-    names = ((f, re.match(r"person(\d\d)\d+([+-]\d+)([+-]\d+)", f.name)) for f in _files(data, "pointing04/*/*.jpg"))
+    names = (
+        (f, re.match(r"person(\d\d)\d+([+-]\d+)([+-]\d+)", f.name)) for f in matching_files(data, "pointing04/*/*.jpg")
+    )
     return [
         Record(file.as_posix(), person=name[1], yaw=-float(name[3]), pitch=float(name[2]))
         for file, name in names
@@ -121,19 +125,19 @@ def pointing04(data: Path, split: Split = "train") -> list[Record]:
 
 
 def fgnet(data: Path) -> list[Record]:
-    sexes = {row["subject"]: "female" if row["sex"] == "F" else "male" for row in _table(data, "fgnet/sex.csv")}
+    sexes = {row["subject"]: "female" if row["sex"] == "F" else "male" for row in read_table(data, "fgnet/sex.csv")}
     return [
         Record(file.as_posix(), (float(file.name[4:6]),) * 2, sexes[file.name[:3]], person=file.name[:3])
-        for file in _files(data, "fgnet/images/*.JPG")
+        for file in matching_files(data, "fgnet/images/*.JPG")
     ]
 
 
 def faceless_scenes(data: Path, split: Split = "train") -> list[Record]:
-    return [Record(f"scenes/{row['file']}") for row in _table(data, "faceless_scenes.csv") if row["split"] == split]
+    return [Record(f"scenes/{row['file']}") for row in read_table(data, "faceless_scenes.csv") if row["split"] == split]
 
 
 def celebamask(data: Path) -> list[Record]:
-    return [Record(file.as_posix()) for file in _files(data, "celebamask/images/*.jpg")]
+    return [Record(file.as_posix()) for file in matching_files(data, "celebamask/images/*.jpg")]
 
 
 def manual_points(data: Path, record: Record) -> np.ndarray:

@@ -13,9 +13,10 @@ from tqdm import tqdm
 
 from facecore.errors import FacecoreError
 from facecore.training.datasets import SOURCES, Record
+from facecore.training.tables import YUNET
 
 SHARD_PHOTOS = 1000
-TEACHER_MODELS = ["face_detection_yunet_2023mar.onnx", "hair_segmenter.tflite"]  # as teacher.py opens them
+TEACHER_MODELS = [YUNET, "hair_segmenter.tflite"]  # as teacher.py opens them
 TEACHER = ["-m", "uv", "run", "--no-project", "--isolated", "--python", "3.11", "--with", "mediapipe==0.10.21"]
 
 

@@ -10,7 +10,7 @@ from facecore.bundle import MANIFEST, Bundle, default_bundle, open_bundle
 from facecore.errors import FacecoreError
 from facecore.geometry.mesh import Mesh
 from facecore.recognition import download
-from facecore.training import aging, bank, demo_gallery, examples, labels, pose, recognition, samples, textures
+from facecore.training import aging, bank, demo_gallery, examples, labels, pose, recognition, samples, tables, textures
 from facecore.training.datasets import SOURCES
 
 NETWORK_MINUTES = 60.0  # each; docs/training.md has the packaged ones'
@@ -22,7 +22,7 @@ NETWORK_SETS = {
     "masks": [name for name in FINDER_SETS if name != "pointing04"],
     "refiner": [*aging.POPULATION, "officials", "london"],
 }
-MODELS_BY_STEP = {"labels": labels.TEACHER_MODELS, "recognition": [download.FILE]}
+MODELS_BY_STEP = {"tables": [tables.YUNET], "labels": labels.TEACHER_MODELS, "recognition": [download.FILE]}
 
 
 def train(
@@ -37,12 +37,13 @@ def train(
     """Run the named steps, or all. A step that is stopped resumes from what it left in the work folder."""
     if not all(map(find_spec, ("torch", "onnx", "uv"))):
         raise FacecoreError('Training needs more packages. In a clone, run: pip install ".[train]"')
-    bundle = open_bundle(out or work / "bundle")
+    bundle, in_use = open_bundle(out or work / "bundle"), default_bundle()
 
     def network(name: str) -> Callable[[], None]:
         return lambda: _build_network(name, work, bundle, NETWORK_MINUTES if minutes is None else minutes, fine_tune)
 
     builders: dict[str, Callable[[], None]] = {
+        "tables": lambda: tables.make_tables(data, models, in_use),
         "labels": lambda: labels.run_teachers(data, models, work, list(SOURCES)),
         "mesh": lambda: bundle.write_model("mesh", samples.build_mesh(data, work), ["london", "faker"], half=False),
         "samples": lambda: samples.pack_samples(data, work, bundle.model("mesh", Mesh)),
@@ -67,7 +68,7 @@ def train(
     bundle.folder.mkdir(parents=True, exist_ok=True)
     work.mkdir(parents=True, exist_ok=True)
     if fine_tune and not (bundle.folder / MANIFEST).exists():
-        for file in reversed(default_bundle().checked_files()):  # the manifest last: a part copy is no bundle
+        for file in reversed(in_use.checked_files()):  # the manifest last: a part copy is no bundle
             shutil.copyfile(file, bundle.folder / file.name)
     os.environ["FACECORE_BUNDLE"] = str(bundle.folder)  # later steps must find faces with the networks just trained
     for name in chosen:
