@@ -12,13 +12,13 @@ from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure
 from facecore.face.face import SEXES
 from facecore.geometry.mesh import Mesh
-from facecore.training.aging import Measured
+from facecore.training.aging import UnwrappedFaces
 
 FOLDS = 5
 
 
-def fgnet_codes(lab: Lab) -> tuple[Measured, np.ndarray]:
-    faces = Measured.read(lab.work, ["fgnet"], default_bundle().model("mesh", Mesh))
+def fgnet_codes(lab: Lab) -> tuple[UnwrappedFaces, np.ndarray]:
+    faces = UnwrappedFaces.read(lab.work, ["fgnet"], default_bundle().model("mesh", Mesh))
     return faces, faces.codes(AppearanceModel.load(default_bundle()))
 
 

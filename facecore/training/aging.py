@@ -16,8 +16,8 @@ from facecore.face.face import SEXES
 from facecore.face.texture import TEXTURE_FACE_PX
 from facecore.geometry.atlas import atlas_of
 from facecore.geometry.mesh import Mesh
+from facecore.training.beardedness import beardedness
 from facecore.training.packing import decoded, read_textures
-from facecore.training.whiskers import whiskers
 
 POPULATION = ["utkface", "fairface"]
 SHAVEN_QUANTILE = 0.85  # of the women's scores: a face that scores higher is taken to have a beard
@@ -25,7 +25,7 @@ PCA_FACES_PER_GROUP = 450  # evens out the ages, so that the modes span aging an
 
 
 @dataclass(frozen=True)
-class Measured:
+class UnwrappedFaces:
     """Unwrapped faces without glasses, one per row."""
 
     shape: np.ndarray
@@ -35,19 +35,19 @@ class Measured:
     female: np.ndarray
     skin: np.ndarray
     person: np.ndarray
-    whiskers: np.ndarray
+    beardedness: np.ndarray
 
     @classmethod
-    def read(cls, work: Path, names: list[str], mesh: Mesh) -> "Measured":
+    def read(cls, work: Path, names: list[str], mesh: Mesh) -> "UnwrappedFaces":
         columns = read_textures(work, names)
         bare = ~columns["glasses"]
         atlas = atlas_of(mesh, TEXTURE_FACE_PX)
         faces = compress(zip(decoded(columns), columns["skin"], strict=True), bare)
         textures, beards = zip(
-            *((texture_vector(rgb, mesh), whiskers(rgb, skin, atlas)) for rgb, skin in faces), strict=True
+            *((texture_vector(rgb, mesh), beardedness(rgb, skin, atlas)) for rgb, skin in faces), strict=True
         )
         rest = {key: columns[key][bare] for key in ("manner", "age", "female", "skin", "person")}
-        return cls(columns["shape"][bare].astype(np.float32), np.array(textures), whiskers=np.array(beards), **rest)
+        return cls(columns["shape"][bare].astype(np.float32), np.array(textures), beardedness=np.array(beards), **rest)
 
     def codes(self, appearance: AppearanceModel) -> np.ndarray:
         return appearance.encode(self.shape, self.texture, self.manner.astype(np.float32))
@@ -57,7 +57,7 @@ class Measured:
 
 
 def build_appearance(work: Path, bundle: Bundle) -> None:
-    faces = Measured.read(work, POPULATION, bundle.model("mesh", Mesh))
+    faces = UnwrappedFaces.read(work, POPULATION, bundle.model("mesh", Mesh))
     order, groups = np.random.default_rng(0).permutation(len(faces.age)), group_of(faces.age)
     rows = np.concatenate([order[groups[order] == group][:PCA_FACES_PER_GROUP] for group in np.unique(groups)])
     kept = np.c_[age_basis(faces.age[rows]), faces.female[rows]]
@@ -67,16 +67,16 @@ def build_appearance(work: Path, bundle: Bundle) -> None:
 
 
 def build_trends(work: Path, bundle: Bundle) -> None:
-    faces = Measured.read(work, POPULATION, bundle.model("mesh", Mesh))
+    faces = UnwrappedFaces.read(work, POPULATION, bundle.model("mesh", Mesh))
     codes = faces.codes(AppearanceModel.load(bundle))
     for sex in SEXES:
-        rows = faces.of_sex(sex) & (faces.whiskers < np.quantile(faces.whiskers[faces.female], SHAVEN_QUANTILE))
+        rows = faces.of_sex(sex) & (faces.beardedness < np.quantile(faces.beardedness[faces.female], SHAVEN_QUANTILE))
         trend = Trend.fit(codes[rows], look_of(codes[rows], faces.skin[rows]), faces.age[rows])
         bundle.write_model(f"trends.{sex}", trend, POPULATION)
 
 
 def build_patterns(work: Path, bundle: Bundle) -> None:
-    faces = Measured.read(work, ["fgnet"], bundle.model("mesh", Mesh))
+    faces = UnwrappedFaces.read(work, ["fgnet"], bundle.model("mesh", Mesh))
     codes = faces.codes(AppearanceModel.load(bundle))
     for sex in SEXES:
         rows = faces.of_sex(sex)

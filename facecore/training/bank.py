@@ -29,7 +29,7 @@ PLAIN_PATCHES = [1, 1, 1, 3, 3, 5], [1, 2, 3, 1, 3, 2]
 BRIGHTEST = 0.16  # log brightness; sparkle above this belongs to the donor's lamp
 # The share of a patch that must be skin: less where hair and collars always intrude.
 LEAST_SKIN = np.outer([0.45, 0.9, 0.9, 1, 1, 1, 0.8, 0.7, 0.45], [0.45, 0.8, 0.85, 0.8, 0.45])
-MOST_BRISTLE = 0.75  # fine contrast over coarse: whiskers and stray hair have more than creases do
+MOST_BRISTLE = 0.75  # fine contrast over coarse: beardedness and stray hair have more than creases do
 MOST_TINT = 0.09  # departure from the colour of the skin nearby: frames, jewellery, make-up
 MOST_DEPTH = 2.4  # times the usual
 LINED_SHARE, LEAST_CHOICE = 0.45, 5  # at each place, only the more lined of each sex's patches are kept

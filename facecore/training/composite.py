@@ -21,7 +21,7 @@ JUMPER_RGB = np.array([62, 88, 128], np.float32)
 
 
 @dataclass(frozen=True)
-class Sitter:
+class CroppedHead:
     """One person, seen through the portrait's window."""
 
     rgb: np.ndarray  # float
@@ -30,7 +30,7 @@ class Sitter:
     hair: np.ndarray
 
 
-def portrait(sitters: list[Sitter], window: Window, body: Sitter | None) -> np.ndarray:
+def portrait(sitters: list[CroppedHead], window: Window, body: CroppedHead | None) -> np.ndarray:
     """Return the sitters' mean head. Collars never line up, so the neck and shirt are one studio photo's, or drawn."""
     face_px = window.side_px / window.side
     x, y = window.frame.outward(pixel_places(sitters[0].rgb.shape)).astype(np.float32).transpose(2, 0, 1)
@@ -84,7 +84,7 @@ def _warped(picture: np.ndarray, points: np.ndarray, mean: np.ndarray) -> np.nda
 
 
 def mean_head(
-    sitters: list[Sitter], mean: np.ndarray, oval: np.ndarray, backdrop: np.ndarray, face_px: float
+    sitters: list[CroppedHead], mean: np.ndarray, oval: np.ndarray, backdrop: np.ndarray, face_px: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean head and its cover. All weigh the same on the face; the outline is most people's."""
     layers = [_warped(np.dstack([s.rgb, np.minimum(s.skin + s.hair, 1)]), s.points, mean) for s in sitters]

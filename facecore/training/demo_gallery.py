@@ -11,8 +11,8 @@ from facecore.geometry.align import Window
 from facecore.geometry.filters import times
 from facecore.geometry.regions import OVAL, region_mask
 from facecore.photo import load_photo, save_photo
-from facecore.training.composite import BACKDROP_RGB, Sitter, mean_head, portrait
-from facecore.training.examples import seated
+from facecore.training.composite import BACKDROP_RGB, CroppedHead, mean_head, portrait
+from facecore.training.examples import cropped_head
 
 WINDOW = Window(2.0, 384, drop=-0.12)
 # London sitters with like hair. The first lends the neck and shirt.
@@ -36,7 +36,7 @@ def build_demo_gallery(data: Path, bundle: Bundle) -> None:
 
     def blend(sitters: str, view: str) -> np.ndarray:
         photos = [load_photo(next(data.glob(f"london/{view}/{number}_*.jpg"))) for number in sitters.split()]
-        heads = [seated(photo, require_faces(photo)[0].landmarks, WINDOW, bundle) for photo in photos]
+        heads = [cropped_head(photo, require_faces(photo)[0].landmarks, WINDOW, bundle) for photo in photos]
         return _turned_portrait(heads) if view in TURNS else portrait(heads, WINDOW, heads[0])
 
     for letter, sitters in BLENDS.items():
@@ -50,7 +50,7 @@ def build_demo_gallery(data: Path, bundle: Bundle) -> None:
     save_photo(np.hstack([picture[GROUP_CROP] for picture in group]), folder / "probes" / "6-A_group.jpg")
 
 
-def _turned_portrait(sitters: list[Sitter]) -> np.ndarray:
+def _turned_portrait(sitters: list[CroppedHead]) -> np.ndarray:
     """`portrait` knows where a neck and ears are only from the front, so here those are averaged too."""
     points, first = np.mean([sitter.points for sitter in sitters], axis=0), sitters[0]
     face = region_mask(points, [OVAL], first.skin.shape)

@@ -15,7 +15,7 @@ from facecore.geometry.align import Placement, Window
 from facecore.geometry.filters import luminance
 from facecore.geometry.mesh import Mesh
 from facecore.photo import load_photo, save_photo
-from facecore.training.composite import Sitter, portrait
+from facecore.training.composite import CroppedHead, portrait
 from facecore.training.labels import read_labels
 
 PORTRAIT = Window(2.1, 768, drop=-0.02)
@@ -58,17 +58,17 @@ def build_examples(data: Path, work: Path, bundle: Bundle) -> None:
         if label.mesh is not None
     }
 
-    def seat(start: str, window: Window) -> Sitter:
+    def head_of(start: str, window: Window) -> CroppedHead:
         file = next((file for file in meshes if file.startswith(start)), None)
         if file is None:
             raise FacecoreError(f"The examples need {start}*, which is missing from {data} or has no mesh.")
-        sitter = seated(load_photo(data / file), meshes[file], window, bundle)
+        sitter = cropped_head(load_photo(data / file), meshes[file], window, bundle)
         return _in_studio_light(sitter) if file.startswith("fgnet") else sitter
 
     pictures: dict[str, np.ndarray] = {}
     for name, recipe in RECIPES.items():
-        sitters = [seat(f"{recipe.folder}/{start}", recipe.window) for start in recipe.sitters.split()]
-        body = seat(f"london/neutral_front/{recipe.body}", recipe.window) if recipe.body else None
+        sitters = [head_of(f"{recipe.folder}/{start}", recipe.window) for start in recipe.sitters.split()]
+        body = head_of(f"london/neutral_front/{recipe.body}", recipe.window) if recipe.body else None
         picture = portrait(sitters, recipe.window, body)
         grey = np.dstack([luminance(picture)] * 3)
         pictures[name] = cv2.addWeighted(picture, recipe.saturation, grey, 1 - recipe.saturation, 0)
@@ -77,15 +77,15 @@ def build_examples(data: Path, work: Path, bundle: Bundle) -> None:
         save_photo(picture, folder / f"{name}.jpg")
 
 
-def seated(photo: np.ndarray, landmarks: np.ndarray, window: Window, bundle: Bundle) -> Sitter:
+def cropped_head(photo: np.ndarray, landmarks: np.ndarray, window: Window, bundle: Bundle) -> CroppedHead:
     frame = Placement.of(landmarks, bundle.model("mesh", Mesh).mean_shape).frame
     view, rgb = frame @ window.frame, window.crop(photo, frame, cv2.BORDER_REPLICATE)
     masks = CoarseMasks.of(photo, frame, bundle).refined(rgb, view, window.side_px / window.side)
     skin = np.minimum(masks.face_skin + masks.body_skin, 1)
-    return Sitter(rgb.astype(np.float32), view.inward(landmarks)[:, :2], skin, masks.hair)
+    return CroppedHead(rgb.astype(np.float32), view.inward(landmarks)[:, :2], skin, masks.hair)
 
 
-def _in_studio_light(sitter: Sitter) -> Sitter:
+def _in_studio_light(sitter: CroppedHead) -> CroppedHead:
     """Undo a snapshot's cast and haze: the darkest of the face becomes black, and the cheeks the studio's fair skin."""
     cheeks, face = (
         sitter.rgb[regions.region_mask(sitter.points, outlines, sitter.rgb.shape) > 0.5]

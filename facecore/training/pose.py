@@ -18,7 +18,7 @@ POSE_SETS = ["pointing04", "london"]
 
 
 @dataclass(frozen=True)
-class Pair:
+class TurnPair:
     """Two meshes of one sitting, mirrored if need be so that the turn is to the picture's right."""
 
     person: str
@@ -30,7 +30,7 @@ def level(landmarks: np.ndarray, mesh: Mesh) -> np.ndarray:
     return without_roll(landmarks, Placement.of(landmarks, mesh.mean_shape).frame.scale)
 
 
-def read_pairs(data: Path, work: Path, names: list[str], mesh: Mesh) -> dict[int, list[Pair]]:
+def read_pairs(data: Path, work: Path, names: list[str], mesh: Mesh) -> dict[int, list[TurnPair]]:
     """Return the pairs of each trained yaw. A sitting is one series and tilt, or one expression."""
     sittings: dict[tuple[object, ...], dict[float | None, np.ndarray]] = {}
     for name in names:
@@ -43,17 +43,17 @@ def read_pairs(data: Path, work: Path, names: list[str], mesh: Mesh) -> dict[int
                 sitting, yaw = f"{file.name[8]} {record.pitch}", record.yaw
             if label.mesh is not None:
                 sittings.setdefault((f"{name} {record.person}", sitting), {})[yaw] = label.mesh
-    pairs: dict[int, list[Pair]] = {yaw: [] for yaw in TRAINED_YAWS}
+    pairs: dict[int, list[TurnPair]] = {yaw: [] for yaw in TRAINED_YAWS}
     for (person, _), meshes in sittings.items():
         for yaw, found in pairs.items():
             if 0 in meshes and yaw in meshes:
-                found.append(Pair(str(person), meshes[0], meshes[yaw]))
+                found.append(TurnPair(str(person), meshes[0], meshes[yaw]))
             if 0 in meshes and -yaw in meshes:
-                found.append(Pair(str(person), *(meshes[angle][mesh.mirror] * MIRROR_XYZ for angle in (0, -yaw))))
+                found.append(TurnPair(str(person), *(meshes[angle][mesh.mirror] * MIRROR_XYZ for angle in (0, -yaw))))
     return pairs
 
 
-def level_shapes(pairs: list[Pair], mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
+def level_shapes(pairs: list[TurnPair], mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     return np.array([level(p.frontal, mesh) for p in pairs]), np.array([level(p.turned, mesh) for p in pairs])
 
 

@@ -37,7 +37,7 @@ STUDIO_LOOK_WEIGHT = 10.0  # enough to remove what everyone in one pose, light a
 
 
 @dataclass(frozen=True)
-class Seen:
+class SampledFace:
     record: Record
     sample: Sample
     can_enrol: bool
@@ -48,12 +48,12 @@ def central_face(data: Path, record: Record) -> Face | None:
     return min(faces, key=lambda face: abs(face.frame.origin - complex(*face.photo.shape[1::-1]) / 2), default=None)
 
 
-def seen(data: Path, records: Sequence[Record]) -> list[Seen]:
+def sampled_faces(data: Path, records: Sequence[Record]) -> list[SampledFace]:
     """Return the face nearest the middle of each photo that has one."""
     found = []
     for record in tqdm(records, records[0].file.partition("/")[0], leave=False, disable=None):
         if face := central_face(data, record):
-            found.append(Seen(record, Sample.of(face), enrolment_problem(face) is None))
+            found.append(SampledFace(record, Sample.of(face), enrolment_problem(face) is None))
     return found
 
 
@@ -61,21 +61,23 @@ def build_recognition(data: Path, models: Path, bundle: Bundle) -> None:
     mesh, rng = bundle.model("mesh", Mesh), np.random.default_rng(0)
     lfw, fairface = (shuffled(read(data)) for read in (datasets.lfw, datasets.fairface))
     photos = Counter(record.person for record in lfw)
-    pairs = seen(data, [record for record in lfw if photos[record.person] > 1])
+    pairs = sampled_faces(data, [record for record in lfw if photos[record.person] > 1])
     singles = [record for record in lfw if photos[record.person] == 1]
     groups = by_group(fairface[COHORT_FAIRFACES:], STRANGERS_PER_GROUP)
-    london = seen(data, datasets.london(data))
-    pointing = seen(data, [record for record in datasets.pointing04(data) if record.pitch == 0])
-    wild = [seen(data, records) for records in (singles[:LFW_STRANGERS], *groups.values())]
-    cohort = [face.sample for face in seen(data, fairface[:COHORT_FAIRFACES] + singles[-COHORT_LFW_FACES:])]
+    london = sampled_faces(data, datasets.london(data))
+    pointing = sampled_faces(data, [record for record in datasets.pointing04(data) if record.pitch == 0])
+    wild = [sampled_faces(data, records) for records in (singles[:LFW_STRANGERS], *groups.values())]
+    cohort = [face.sample for face in sampled_faces(data, fairface[:COHORT_FAIRFACES] + singles[-COHORT_LFW_FACES:])]
     samples = [face.sample for face in pairs]
 
-    def write(method: str, recogniser: Recogniser, its_cohort: Cohort | HistogramCohort, *studios: list[Seen]) -> None:
+    def write(
+        method: str, recogniser: Recogniser, its_cohort: Cohort | HistogramCohort, *studios: list[SampledFace]
+    ) -> None:
         bundle.write_model(f"recognition.{method}.cohort", its_cohort, ["fairface", "lfw"])
         thresholds = Thresholds.fit(stranger_scores(recogniser, faces, mesh) for faces in (*studios, *wild))
         bundle.write_model(f"recognition.{method}.thresholds", thresholds, STRANGER_SETS, half=False)
 
-    def write_embedding(method: str, embed: Callable[[Sample], np.ndarray], *studios: list[Seen]) -> None:
+    def write_embedding(method: str, embed: Callable[[Sample], np.ndarray], *studios: list[SampledFace]) -> None:
         vectors = Cohort.fit(np.array([embed(sample) for sample in cohort]))
         write(method, Embedding(embed, vectors), vectors, *studios)
 
@@ -100,14 +102,14 @@ def build_recognition(data: Path, models: Path, bundle: Bundle) -> None:
     write_embedding("sface", open_sface(models / download.FILE).embed, london)
 
 
-def fit_metric(wild: Sequence[Seen], studio: Sequence[Seen], mesh: Mesh) -> Metric:
+def fit_metric(wild: Sequence[SampledFace], studio: Sequence[SampledFace], mesh: Mesh) -> Metric:
     (features, people, _), (posed, sitters, views) = _halves(wild, mesh), _halves(studio, mesh)
     within = within_covariance(features, people) + STUDIO_PAIRS_WEIGHT * within_covariance(posed, sitters)
     looks = np.array([posed[views == view].mean(0) for view in np.unique(views)]) - features.mean(0)
     return Metric.fit(features, within, STUDIO_LOOK_WEIGHT * looks.T @ looks / len(looks))
 
 
-def _halves(faces: Sequence[Seen], mesh: Mesh) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _halves(faces: Sequence[SampledFace], mesh: Mesh) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the features of every half face in view, with its person and its photo's folder."""
     features, weights = map(np.concatenate, zip(*(halves_of(face.sample, mesh) for face in faces), strict=True))
     labels = np.repeat([(face.record.person, Path(face.record.file).parent.name) for face in faces], 2, axis=0)
@@ -115,7 +117,9 @@ def _halves(faces: Sequence[Seen], mesh: Mesh) -> tuple[np.ndarray, np.ndarray, 
     return features[shown], labels[shown, 0], labels[shown, 1]
 
 
-def stranger_scores(recogniser: Recogniser, population: Sequence[Seen], mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
+def stranger_scores(
+    recogniser: Recogniser, population: Sequence[SampledFace], mesh: Mesh
+) -> tuple[np.ndarray, np.ndarray]:
     """Return every face's score against every other person's that could be enrolled, and how their poses pair."""
     templates = [recogniser.template(face.sample) for face in population]
     people = np.array([face.record.person or face.record.file for face in population])

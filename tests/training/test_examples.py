@@ -3,7 +3,7 @@ import pytest
 
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Window
-from facecore.training.composite import BACKDROP_RGB, Sitter, portrait
+from facecore.training.composite import BACKDROP_RGB, CroppedHead, portrait
 from facecore.training.examples import RECIPES
 
 
@@ -21,7 +21,7 @@ def test_a_portrait_weighs_its_sitters_equally_and_drops_their_backgrounds(mesh)
     for level, size in ((40, 0.9), (80, 1), (120, 1), (200, 1.1)):
         points = window.frame.inward(Frame(0, size).outward(mesh.mean_shape))[:, :2]
         skin = regions.region_mask(points, [regions.OVAL], (160, 160))
-        sitters.append(Sitter(np.dstack([level * skin] * 3), points, skin, np.zeros_like(skin)))
+        sitters.append(CroppedHead(np.dstack([level * skin] * 3), points, skin, np.zeros_like(skin)))
     picture = portrait(sitters, window, None)
     np.testing.assert_allclose(picture[70:90, 70:90], 110, atol=1)
     np.testing.assert_allclose(picture[60, 30], BACKDROP_RGB, atol=6)

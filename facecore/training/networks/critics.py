@@ -11,7 +11,7 @@ from facecore.training.networks.pairs import HEIGHT, WIDTH
 from facecore.training.networks.pool import uniform
 
 
-def as_seen(levels: Tensor, visible: Tensor) -> Tensor:
+def critic_view(levels: Tensor, visible: Tensor) -> Tensor:
     """Hide a texture's own colour and jog it a little, so that neither skin tone nor memory can tell its age."""
     count = len(levels)
     tone = (levels * visible).sum((2, 3), keepdim=True) / (visible.sum((2, 3), keepdim=True) + 1)

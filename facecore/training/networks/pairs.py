@@ -21,9 +21,9 @@ from facecore.geometry import regions
 from facecore.geometry.atlas import Atlas
 from facecore.geometry.filters import DARK_FLOOR
 from facecore.geometry.mesh import Mesh
+from facecore.training.beardedness import beardedness
 from facecore.training.networks.pool import chance, uniform
 from facecore.training.packing import decoded, read_textures
-from facecore.training.whiskers import whiskers
 
 SETS = ["utkface", "fairface", "officials", "london"]
 HEIGHT, WIDTH = 208, 160
@@ -41,7 +41,7 @@ class Batch:
     shared: Tensor  # skin that both faces show, so that a fringe says nothing about which is real
 
 
-class Pairs:
+class AgePairs:
     def __init__(self, work: Path, bundle: Bundle) -> None:
         columns = read_textures(work, SETS)
 
@@ -53,7 +53,7 @@ class Pairs:
         visible = np.array(list(decoded(columns, "visible", cv2.IMREAD_GRAYSCALE)))
         visible[columns["glasses"], GLASSES_ROWS] = 0
         self.rgb, self.visible = torch.as_tensor(rgb), torch.as_tensor(visible)
-        beard = [whiskers(*face, atlas) for face in zip(rgb, columns["skin"], strict=True)]
+        beard = [beardedness(*face, atlas) for face in zip(rgb, columns["skin"], strict=True)]
         age, self.female = column("age"), torch.as_tensor(column("female"))
         self.glasses = torch.as_tensor(columns["glasses"])
         self.years = torch.as_tensor(age).round().long()

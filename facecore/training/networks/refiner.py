@@ -13,8 +13,8 @@ from torch.nn import functional
 
 from facecore.bundle import Bundle
 from facecore.training.networks import loop
-from facecore.training.networks.critics import AgeReader, Critic, as_seen
-from facecore.training.networks.pairs import HEIGHT, WIDTH, Pairs
+from facecore.training.networks.critics import AgeReader, Critic, critic_view
+from facecore.training.networks.pairs import HEIGHT, WIDTH, AgePairs
 
 INPUT_SHAPES = [(1, 3, HEIGHT, WIDTH), (1, 3)]
 FULL_EFFECT_GAP = 0.1  # in the square root of age / 100; with no gap there is no change
@@ -71,7 +71,7 @@ class Network(nn.Module):
 
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
     """`network` ends as a running average of the one that learns."""
-    pairs, learner, critic, reader = Pairs(work, bundle), copy.deepcopy(network), Critic(), AgeReader()
+    pairs, learner, critic, reader = AgePairs(work, bundle), copy.deepcopy(network), Critic(), AgeReader()
     parts: dict[str, nn.Module] = {"learner": learner, "critic": critic, "reader": reader}
     optimisers = {
         name: torch.optim.AdamW(
@@ -87,10 +87,10 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
     for step in loop.timed_steps(checkpoint, minutes, network, aids):
         pace = min((step.number + 1) / 100, 1, 2.1 - 2 * step.done)
         batch = pairs.draw(loop.BATCH // 4)
-        real = as_seen(batch.real, batch.shared).requires_grad_(step.number % SLOPE_EVERY == 0)
+        real = critic_view(batch.real, batch.shared).requires_grad_(step.number % SLOPE_EVERY == 0)
         with loop.half_precision():
             change = learner(batch.guided, batch.conditions) * batch.paintable
-            fake = as_seen(batch.guided + change, batch.shared)
+            fake = critic_view(batch.guided + change, batch.shared)
             claim, false_claim = batch.conditions[:, 1:], batch.conditions[:, ::2]
             (fake_odds,), (real_odds, misdated_odds) = critic(fake, claim), critic(real, claim, false_claim)
             misread = (reader.train()(real.detach()) - batch.conditions[:, 1]).abs().mean()

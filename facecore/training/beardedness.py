@@ -7,7 +7,7 @@ from facecore.geometry.atlas import Atlas
 from facecore.geometry.filters import DARK_FLOOR
 
 
-def whiskers(rgb: np.ndarray, skin_rgb: np.ndarray, atlas: Atlas) -> float:
+def beardedness(rgb: np.ndarray, skin_rgb: np.ndarray, atlas: Atlas) -> float:
     """Return how far the upper lip and chin are from the skin's brightness and colour, and how rough they are."""
     zone = moustache_and_chin(atlas)[::2, ::2] > 0.9
     red, green, blue = np.log((rgb[::2, ::2][zone] + DARK_FLOOR) / (skin_rgb + DARK_FLOOR)).T
