@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from facecore.aging.head import Head
 from facecore.aging.options import ADULT_AGE, DEFAULT_INFLUENCE, Family, Options
 from facecore.aging.outputs.stages import draw_stages
 from facecore.aging.predict.prediction import AgePrediction
+from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render import reshape
 from facecore.aging.render.change import Canvas, Excerpt, render
 from facecore.aging.render.repaint import Painter, scalp_recolouring
@@ -19,6 +19,7 @@ from facecore.aging.sketch import Sketch
 from facecore.bundle import Bundle, default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.face import Face, check_face
+from facecore.face.prepared import Latest
 from facecore.geometry.box import Box
 
 PORTRAIT = np.array([[-0.85, -1.05], [0.85, -1.05], [-0.85, 0.75], [0.85, 0.75]])  # head and neck, in face heights
@@ -54,10 +55,17 @@ class AgeStudy:
         """The part of the photo outside which nothing changes."""
         return self._painter.head.box
 
-    def excerpt(self, box: Box, longer_px: int, purpose: str = "excerpt") -> Excerpt:
-        """Return a box of the input at a given size. The face keeps the last for each purpose, for further ages."""
-        face, head, box = self._painter.face, self._painter.head, box.within(self.box)
-        return face.remember(purpose, lambda: Excerpt.of(face.photo, head, box, longer_px), (box, longer_px))
+    def excerpt(self, box: Box, longer_px: int) -> Excerpt:
+        """Return a box of the input at a given size. The face keeps the last one, for further ages."""
+        return self._excerpt(self._painter.picture.excerpt, box, longer_px)
+
+    def screen_excerpt(self, box: Box, longer_px: int) -> Excerpt:
+        """Return an excerpt that is kept apart from the others, for a view that is drawn again at every age."""
+        return self._excerpt(self._painter.picture.screen_excerpt, box, longer_px)
+
+    def _excerpt(self, kept: Latest[Excerpt], box: Box, longer_px: int) -> Excerpt:
+        photo, head, box = self._painter.face.photo, self._painter.head, box.within(self.box)
+        return kept.get((box, longer_px), lambda: Excerpt.of(photo, head, box, longer_px))
 
     def aged(self, excerpt: Excerpt) -> np.ndarray:
         return render(excerpt, self._painter.head, *self._change) if self._change else excerpt.pixels.copy()
@@ -103,16 +111,17 @@ def age_study(
     return study_with(face, Options(age, method, grey_hair, wrinkles, variation, family, drawn), default_bundle())
 
 
-def study_with(face: Face, options: Options, bundle: Bundle) -> AgeStudy:
+def study_with(face: Face, options: Options, bundle: Bundle, person: PreparedPerson | None = None) -> AgeStudy:
+    """`person` lets several pictures of one person share a prediction and creases. Without it a face has its own."""
     age, family, guided = options.age, options.family, options.method != "ages"
-    head = face.remember("head", lambda: Head(face, bundle))
-    who = face.age, face.sex, family.key, guided, bundle
+    picture, person = face.prepared(PreparedPicture.of, bundle), person or face.prepared(PreparedPerson.of, bundle)
+    head, who = picture.head, (face.age, face.sex, family.key, guided)
     is_portrait = age < min(ADULT_AGE, face.age)
     box = portrait_box(face) if is_portrait else Box.whole(face.photo.shape)
     with ThreadPoolExecutor(1) as second_core:
-        scalp = second_core.submit(scalp_recolouring, face, head, options)
-        prediction = face.remember("life", lambda: AgePrediction.predict(face, head, family, guided, bundle), who)
-        painter = Painter(face, head, prediction, options, bundle)
+        scalp = second_core.submit(scalp_recolouring, face, picture, options)
+        prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, family, guided, bundle))
+        painter = Painter(face, picture, person, prediction, options, bundle)
         if age == face.age and options.sketch is None:
             return AgeStudy(box, face.landmarks, False, prediction.parent_ratios, painter, None)
         movement = reshape.displacement(head, prediction.shape_by(age), face.age, age)

@@ -56,10 +56,7 @@ class Family:
     @property
     def key(self) -> tuple[object, ...]:
         """Equal for families that predict alike, and holding no photo alive."""
-        faces = [
-            (slot, face.landmarks.tobytes(), face.age)
-            for slot, face in (*self.parents.items(), *enumerate(self.others))
-        ]
+        faces = [(slot, face.key) for slot, face in (*self.parents.items(), *enumerate(self.others))]
         return *faces, self.influence, self.parents_mode
 
 

@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from facecore.bundle import Bundle
 from facecore.errors import FacecoreError
+from facecore.face.prepared import Latest
 from facecore.face.windows import OLDEST_AGE
 from facecore.geometry.align import Frame
 
-Result = TypeVar("Result")
+Work = TypeVar("Work")
 SEXES = ("female", "male")
 AGE_RANGE = (0, OLDEST_AGE)
 
@@ -37,7 +39,21 @@ class Face:
     sex: str
     frame: Frame = field(repr=False)  # from upright face heights to photo pixels
     neighbours: tuple[Frame, ...] = field(default=(), repr=False)  # the other faces, whose hair is not this one's
-    _memory: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        # Not fields, so that a face made by `dataclasses.replace` starts afresh.
+        self._identity: object
+        self._prepared: dict[Callable[..., Any], Latest[Any]]
+        vars(self).update(_identity=object(), _prepared={})
+
+    def __reduce__(self) -> tuple[type["Face"], tuple[Any, ...]]:
+        """Pickle and copy a face without its prepared work."""
+        return type(self), tuple(getattr(self, part.name) for part in dataclasses.fields(self))
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for faces that give the same results. It keeps neither the photo nor the work alive."""
+        return self._identity, self.age, self.sex
 
     @property
     def box_centre(self) -> tuple[float, float]:
@@ -45,18 +61,20 @@ class Face:
         return (left + right) / 2, (top + bottom) / 2
 
     def replace(self, *, age: float | None = None, sex: str | None = None) -> "Face":
-        """Return the same face with its age or sex corrected."""
+        """Return the same face with its age or sex corrected. The two share their prepared work."""
         if sex is not None and sex not in SEXES:
             raise FacecoreError(f'The sex must be "female" or "male", not {sex!r}.')
         age = self.age if age is None else checked_number("face's age", age, AGE_RANGE)
-        return dataclasses.replace(self, age=age, sex=sex or self.sex)
+        corrected = dataclasses.replace(self, age=age, sex=sex or self.sex)
+        vars(corrected).update(_identity=self._identity, _prepared=self._prepared)
+        return corrected
 
-    def remember(self, name: str, compute: Callable[[], Result], depends_on: Hashable = None) -> Result:
-        """Keep one result per name for as long as the face, or a corrected copy of it, lives."""
-        entry = self._memory.get(name)
-        if entry is None or entry[0] != depends_on:
-            entry = self._memory[name] = depends_on, compute()
-        return entry[1]
+    def prepared(self, prepare: Callable[["Face", Bundle], Work], bundle: Bundle) -> Work:
+        """Return `prepare(face, bundle)`, worked out once for this face and its corrected copies.
+
+        So the work must not depend on the age or sex. Nor may it refer to the face, or it would outlive it.
+        """
+        return self._prepared.setdefault(prepare, Latest()).get(bundle, lambda: prepare(self, bundle))
 
 
 def check_face(slot: str, face: object) -> None:

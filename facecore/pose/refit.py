@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from facecore.appearance.fitter import fitter_of
-from facecore.bundle import default_bundle
+from facecore.bundle import Bundle, default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.detector import propose, same_face
 from facecore.face.face import Face
@@ -21,11 +21,10 @@ def fitted(face: Face, fitter: str) -> Face:
         return face
     if abs(face.yaw) > MOST_AAM_YAW:
         raise FacecoreError("The paper's fitter needs a face seen from the front. Use the network for this photo.")
-    return face.remember("aam", lambda: _refit(face))
+    return face.prepared(_refit, default_bundle())
 
 
-def _refit(face: Face) -> Face:
-    bundle = default_bundle()
+def _refit(face: Face, bundle: Bundle) -> Face:
     proposals = [p for side in SCAN_PX for p in propose(face.photo, side, LEAST_PROPOSAL, bundle)]
     best = max((p for p in proposals if same_face(p.frame, face.frame)), key=lambda p: p.score, default=None)
     # A face in a crowd, or one that was clicked on, was found by a closer look than these scans.

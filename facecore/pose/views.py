@@ -1,12 +1,13 @@
 """Turn a head: the public calls, and the checks on what they are given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from facecore.bundle import default_bundle
+from facecore.bundle import Bundle, default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.face import Face, check_face, checked_number
+from facecore.face.prepared import Latest
 from facecore.geometry import regions
 from facecore.pose.options import METHODS, PITCH_RANGE, SIZE_PX, SIZE_RANGE, VIEW_YAWS, YAW_RANGE
 from facecore.pose.render.bust import Bust
@@ -21,6 +22,18 @@ MOST_INPUT_PITCH = 40.0
 class View:
     picture: np.ndarray
     landmarks: np.ndarray  # 468 x 3, in the picture's pixels
+
+
+@dataclass(frozen=True)
+class PreparedTurn:
+    """The work that is kept from one angle to the next, for the last size asked for."""
+
+    portrait: Latest[Portrait] = field(default_factory=Latest)
+    bust: Latest[Bust] = field(default_factory=Latest)
+
+    @classmethod
+    def of(cls, face: Face, bundle: Bundle) -> "PreparedTurn":
+        return cls()
 
 
 def turn(face: Face, yaw: float = 0, pitch: float = 0, *, method: str = "head", size: int = SIZE_PX) -> np.ndarray:
@@ -53,8 +66,8 @@ def six_views(face: Face, *, method: str = "head", size: int = SIZE_PX) -> dict[
 
 
 def bust_of(face: Face, size: int = SIZE_PX) -> Bust:
-    portrait = _portrait(face, "head", size)
-    return face.remember("bust", lambda: Bust.of(portrait, default_bundle()), depends_on=len(portrait.rgb))
+    portrait, bundle = _portrait(face, "head", size), default_bundle()
+    return face.prepared(PreparedTurn.of, bundle).bust.get(len(portrait.rgb), lambda: Bust.of(portrait, bundle))
 
 
 def _portrait(face: Face, method: str, size: int) -> Portrait:
@@ -69,4 +82,5 @@ def _portrait(face: Face, method: str, size: int) -> Portrait:
         raise FacecoreError(
             f"This face is tilted too far {'up' if face.pitch > 0 else 'down'}. Use a more level photo."
         )
-    return face.remember("portrait", lambda: Portrait.of(face, side_px, default_bundle()), depends_on=side_px)
+    bundle = default_bundle()
+    return face.prepared(PreparedTurn.of, bundle).portrait.get(side_px, lambda: Portrait.of(face, side_px, bundle))

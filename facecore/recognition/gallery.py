@@ -1,11 +1,11 @@
 """People enrolled by name, and the search for a face among them."""
 
-import copy
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -73,9 +73,18 @@ class Gallery:
 
     def using(self, method: str | None = None, views: bool | None = None, aged: bool = False) -> "Gallery":
         """Return the same people under other settings, with defaults for the rest. Both share every change."""
-        other = copy.copy(self)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
         other._configure(method, views, aged)
         return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle and deep-copy the people and settings. The lock and the recogniser are made again."""
+        state = {name: value for name, value in vars(self).items() if name not in ("_lock", "_recogniser")}
+        return state | {"_people": self.people}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock(), _recogniser=recogniser_of(state["method"], default_bundle()))
 
     def __len__(self) -> int:
         return len(self._people)

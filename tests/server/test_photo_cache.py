@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from facecore.aging.prepared import PreparedPerson
+from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.photo import save_photo
 from facecore.server import photo_cache as module
@@ -44,10 +46,14 @@ def test_a_group_keeps_cached_work_for_the_chosen_face_only(tmp_path, pair):
     save_photo(pair, tmp_path / "pair.png")
     photo_cache, first = PhotoCache(), Selection("a", tmp_path / "pair.png")
     assert photo_cache.of(first).face.photo is photo_cache.of(first).photo
-    photo_cache.of(first).face.remember("work", lambda: "old")
-    assert photo_cache.of(first).face.remember("work", lambda: "new") == "old"
+
+    def work():
+        return photo_cache.of(first).face.prepared(PreparedPerson.of, default_bundle())
+
+    kept = work()
+    assert work() is kept
     photo_cache.of(replace(first, chosen=1))
-    assert photo_cache.of(first).face.remember("work", lambda: "new") == "new"
+    assert work() is not kept
 
 
 def test_a_photo_leaves_memory_with_its_file(upload):

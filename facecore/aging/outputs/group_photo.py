@@ -41,7 +41,7 @@ def reage_group(
     for face in progress(sorted(faces, key=lambda face: face.frame.scale)):
         frames = dict.fromkeys([*face.neighbours, *(other.frame for other in faces)])
         neighbours = tuple(frame for frame in frames if frame != face.frame)
-        afresh = replace(face, photo=picture, neighbours=neighbours, _memory={})
+        afresh = replace(face, photo=picture, neighbours=neighbours)
         target = age_after(face.age, years)
         study = age_study(afresh, target, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
         picture[study.changed.slices] = study.aged(study.excerpt(study.changed, study.changed.longer_side))

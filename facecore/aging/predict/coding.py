@@ -10,7 +10,6 @@ from facecore.aging.predict.trend import Trend, look_of
 from facecore.aging.zones import beard_zone, predicted_zone
 from facecore.appearance.model import APPEARANCE_FACE_PX, AppearanceModel, frontal_shape, texture_vector
 from facecore.bundle import Bundle
-from facecore.errors import naming
 from facecore.face.face import Face
 from facecore.face.finder import describe
 from facecore.face.own_head import own_head
@@ -39,14 +38,11 @@ class FaceCode:
         return cls(code, look_of(code, texture.skin_colour(atlas)))
 
     @classmethod
-    def of_relative(cls, face: Face, slot: str, bundle: Bundle) -> "FaceCode":
-        def code() -> "FaceCode":
-            seen = _frontal(face, slot, bundle) if abs(face.yaw) > FRONTAL_WITHIN else face
-            atlas = atlas_of(bundle.model("mesh", Mesh), TEXTURE_FACE_PX)
-            texture = Texture.of(seen.photo, atlas.with_rim(seen.landmarks), own_head(seen, bundle), atlas)
-            return cls.of(seen.landmarks, texture, atlas, bundle)
-
-        return face.remember("code", code)
+    def of_relative(cls, face: Face, bundle: Bundle) -> "FaceCode":
+        seen = _frontal(face, bundle) if abs(face.yaw) > FRONTAL_WITHIN else face
+        atlas = atlas_of(bundle.model("mesh", Mesh), TEXTURE_FACE_PX)
+        texture = Texture.of(seen.photo, atlas.with_rim(seen.landmarks), own_head(seen, bundle), atlas)
+        return cls.of(seen.landmarks, texture, atlas, bundle)
 
     def traits(self, age: float, sex: str, bundle: Bundle) -> np.ndarray:
         """Return the departure from the mean face of that age and sex, less what is lopsided or is lighting.
@@ -65,9 +61,8 @@ class FaceCode:
         return np.concatenate([space.weights(change.ravel()) for space, change in parts])
 
 
-def _frontal(face: Face, slot: str, bundle: Bundle) -> Face:
+def _frontal(face: Face, bundle: Bundle) -> Face:
     from facecore.pose.views import view  # seldom needed, and slow to import
 
-    with naming(slot):
-        front = view(face, size=FRONTAL_PX)
+    front = view(face, size=FRONTAL_PX)
     return describe(front.picture, front.landmarks, bundle)

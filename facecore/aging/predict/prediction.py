@@ -15,6 +15,7 @@ from facecore.aging.predict.persistence import Persistence
 from facecore.aging.predict.trend import Trend
 from facecore.appearance.model import APPEARANCE_FACE_PX, SHAPE_MODES, AppearanceModel
 from facecore.bundle import Bundle
+from facecore.errors import naming
 from facecore.face.face import Face
 from facecore.geometry.atlas import atlas_of
 from facecore.geometry.regions import POINT_COUNT
@@ -42,7 +43,7 @@ class AgePrediction:
         traits, departure = own.traits(face.age, face.sex, bundle), own.code - at_age(means, face.age)
         codes = [own.code]
         for index, other in enumerate(family.others):  # as it would be in this photo's light
-            theirs = FaceCode.of_relative(other, other_slot(index), bundle).traits(other.age, face.sex, bundle)
+            theirs = _code_of(other, other_slot(index), bundle).traits(other.age, face.sex, bundle)
             codes.append(at_age(means, other.age) + departure + theirs - traits)
         known = known_groups(np.array(codes), np.array([face.age, *(other.age for other in family.others)]), means)
         ratios: dict[str, float] = {}
@@ -79,10 +80,15 @@ class AgePrediction:
         return self.appearance.texture.change(code[SHAPE_MODES:]).reshape(self.texture_hw)
 
 
+def _code_of(relative: Face, slot: str, bundle: Bundle) -> FaceCode:
+    with naming(slot):
+        return relative.prepared(FaceCode.of_relative, bundle)
+
+
 def _inheritance(traits: np.ndarray, age: float, family: Family, bundle: Bundle) -> tuple[dict[str, float], np.ndarray]:
     theirs = np.array(
         [
-            FaceCode.of_relative(parent, PARENTS[slot][1], bundle).traits(parent.age, PARENTS[slot][0], bundle)
+            _code_of(parent, PARENTS[slot][1], bundle).traits(parent.age, PARENTS[slot][0], bundle)
             for slot, parent in family.parents.items()
         ]
     )

@@ -10,6 +10,7 @@ from facecore.aging.hair.facial_hair import FacialHair
 from facecore.aging.head import Head
 from facecore.aging.options import Options
 from facecore.aging.predict.prediction import AgePrediction
+from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render.change import Canvas
 from facecore.aging.schedule import (
     BUILD,
@@ -37,10 +38,10 @@ OWN_BROWS, BROW_SURROUND = 0.65, 0.025  # a growing child keeps this share of it
 PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
 
 
-def scalp_recolouring(face: Face, head: Head, options: Options) -> greying.Recolouring | None:
+def scalp_recolouring(face: Face, picture: PreparedPicture, options: Options) -> greying.Recolouring | None:
     if options.method != "full" or not (amount := _greying(face, options)):
         return None
-    return face.remember("hair", lambda: greying.greying(head) if amount > 0 else greying.dyeing(head), amount > 0)
+    return picture.scalp.get(amount > 0, lambda: (greying.greying if amount > 0 else greying.dyeing)(picture.head))
 
 
 def _greying(face: Face, options: Options) -> float:
@@ -52,10 +53,15 @@ def _greying(face: Face, options: Options) -> float:
 @dataclass(frozen=True)
 class Painter:
     face: Face
-    head: Head
+    picture: PreparedPicture
+    person: PreparedPerson
     prediction: AgePrediction
     options: Options
     bundle: Bundle
+
+    @property
+    def head(self) -> Head:
+        return self.picture.head
 
     def predicted(self) -> Canvas:
         """The paper's first stage alone."""
@@ -88,7 +94,7 @@ class Painter:
             canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
         if creasing > 0:
             depth = creasing * self.options.wrinkles
-            ratio += shading.tinted(self.creases().ratio * depth * (1 - sketched.cover if sketched else 1))
+            ratio += shading.tinted(self._crease_ratio() * depth * (1 - sketched.cover if sketched else 1))
             ratio = times(ratio, 1 - facial.dark)  # the colour of brows and beard is for the hair control to set
             canvas.contrast[box] += PORE_GAIN * depth * head.plain_skin
         shading.shade(canvas, head, times(ratio, 1 - sketched.smoothing) if sketched and creasing > 0 else ratio)
@@ -106,16 +112,19 @@ class Painter:
             old = levels + self._guided(SEARCH_AGE)
             return Creases.search(self.head, old, self.face.sex, int(self.options.variation), bank)
 
-        return self.face.remember("creases", search, (self.prediction, self.options.variation))
+        return self.person.creases.get((self.prediction, self.options.variation), search)
+
+    def _crease_ratio(self) -> np.ndarray:
+        creases = self.creases()
+        return self.picture.crease_ratio.get(creases, lambda: creases.fitted_to(self.head))
 
     def _sketched(self) -> SketchedCreases | None:
         sketch, sex = self.options.sketch, self.face.sex
         if sketch is None:
             return None
         bank = self.bundle.model("bank", DetailBank)
-        return self.face.remember(
-            "sketch", lambda: SketchedCreases.search(self.head, sketch, sex, bank), (sketch.key, sex)
-        )
+        sketched = self.person.sketched.get((sketch.key, sex), lambda: SketchedCreases.search(sketch, sex, bank))
+        return self.picture.sketched.get(sketched, lambda: sketched.fitted_to(self.head))
 
     def _guided(self, age: float) -> np.ndarray:
         return shading.guided_ratio(self.head, self.prediction.texture_by(age))
@@ -134,6 +143,6 @@ class Painter:
         return times(ratio, 1 - OWN_BROWS * growing * brow_zone(self.head.atlas, BROW_SURROUND))
 
     def _facial_hair(self) -> FacialHair:
-        shading = self.prediction.appearance.texture.mean.reshape(self.prediction.texture_hw)
+        mean_shading = self.prediction.appearance.texture.mean.reshape(self.prediction.texture_hw)
         can_have_beard = self.face.sex == "male" and self.face.age > WHISKERS[0][0]
-        return self.face.remember("facial hair", lambda: FacialHair(self.head, can_have_beard, shading), can_have_beard)
+        return self.picture.facial_hair.get(can_have_beard, lambda: FacialHair(self.head, can_have_beard, mean_shading))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facecore.aging.head import Head
-from facecore.aging.sketch import Sketch
+from facecore.aging.sketch import Sketch, sketch_atlas
 from facecore.aging.skin.detail import BANK_FACE_PX, SEARCH_FACE_PX, DetailBank, choose_donors, detail_ratio, stitch
 from facecore.aging.zones import crease_zone, featureless_zone, predicted_zone
 from facecore.geometry.filters import blur, log_levels, luminance, ramp, resized
@@ -22,9 +22,9 @@ OWN_MARKS_GAIN = 0.55  # how much the person's own lines, freckles and pores dee
 DARK_SKIN_GAIN = 0.4  # dark skin shows creases by their sheen, which a ratio of a low level understates
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Creases:
-    """Log brightness: the paper's Figure 9b and 9c in the mean shape, and the ratio laid over the head's skin."""
+    """Log brightness in the mean shape: the paper's Figure 9b and 9c, and the ratio that is taken from them."""
 
     pasted: np.ndarray
     blended: np.ndarray
@@ -44,29 +44,33 @@ class Creases:
         folds = blur(ratio, FOLD_BLUR * BANK_FACE_PX)
         ratio = LINE_GAIN * (ratio - folds) + folds * (0.8 + (FOLD_SHARE - 0.8) * predicted_zone(large))
         ratio *= crease_zone(large) * ramp(large.places[1], *NECK_FADE)
-        ratio = DEEPEST * np.tanh(ratio / DEEPEST)
-        return cls(pasted, blended, _fitted(head, ratio) + OWN_MARKS_GAIN * _own_marks(head))
+        return cls(pasted, blended, DEEPEST * np.tanh(ratio / DEEPEST))
+
+    def fitted_to(self, head: Head) -> np.ndarray:
+        """Return the ratio over the head's skin box, with the skin's own marks deepened."""
+        return _fitted(head, self.ratio) + OWN_MARKS_GAIN * _own_marks(head)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SketchedCreases:
-    """Planes over the head's skin box."""
+    """Planes in the mean shape; once fitted to a head, over its skin box."""
 
     ratio: np.ndarray
     cover: np.ndarray  # where they take the place of other creases
     smoothing: np.ndarray
 
     @classmethod
-    def search(cls, head: Head, sketch: Sketch, sex: str, bank: DetailBank) -> "SketchedCreases":
+    def search(cls, sketch: Sketch, sex: str, bank: DetailBank) -> "SketchedCreases":
         from facecore.aging.skin.strokes import sketched_creases  # SciPy and scikit-image are slow to import
 
-        atlas = head.long_atlas(BANK_FACE_PX)
         ratio, cover = sketched_creases(sketch.strokes, bank, bank.suited_to(sex))
         smoothing = np.minimum(blur(np.maximum(-sketch.strokes, 0), BRUSH_FEATHER * BANK_FACE_PX) * 1.3, 1)
-        zone = featureless_zone(atlas)
-        return cls(
-            _fitted(head, ratio * zone), head.warp_to_photo(cover * zone, atlas), head.warp_to_photo(smoothing, atlas)
-        )
+        zone = featureless_zone(sketch_atlas())
+        return cls(ratio * zone, cover * zone, smoothing)
+
+    def fitted_to(self, head: Head) -> "SketchedCreases":
+        cover, smoothing = (head.warp_to_photo(plane, sketch_atlas()) for plane in (self.cover, self.smoothing))
+        return SketchedCreases(_fitted(head, self.ratio), cover, smoothing)
 
 
 def _fitted(head: Head, ratio: np.ndarray) -> np.ndarray:

@@ -75,8 +75,7 @@ class SketchPanel(Panel):
         self.triggers.append(self._strokes.change)
 
     def guides(self, values: Values, selection: Selection, face: Face) -> dict[str, Any]:
-        text = values[self._strokes]
-        return {"sketch": face.remember("pad", lambda: sketch_from_lines(strokes_in(text, selection), face), text)}
+        return {"sketch": sketch_from_lines(strokes_in(values[self._strokes], selection), face)}
 
     def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
         if not values[self._is_open]:

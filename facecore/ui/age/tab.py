@@ -166,7 +166,7 @@ class AgeTab:
             divider = 100 * (face.box_centre[0] - box.left) / (box.right - box.left)
             if box != study.box:
                 caption += " The download is the whole photo."
-        shown = study.excerpt(box, min(box.longer_side, SCREEN_PX), "screen")
+        shown = study.screen_excerpt(box, min(box.longer_side, SCREEN_PX))
         moved: dict[str, Any] = {} if divider == last_divider else {"slider_position": divider}
         return {
             self._divider: divider,

@@ -17,9 +17,7 @@ def child(example_face):
 
 
 def traits(picture, age, sex="male"):
-    return FaceCode.of_relative(facecore.find_faces(picture)[0], "", default_bundle()).traits(
-        age, sex, default_bundle()
-    )
+    return FaceCode.of_relative(facecore.find_faces(picture)[0], default_bundle()).traits(age, sex, default_bundle())
 
 
 def test_impact_ratios_recover_a_mix_and_are_never_negative(rng):
