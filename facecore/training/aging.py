@@ -30,7 +30,7 @@ class UnwrappedFaces:
 
     shape: np.ndarray
     texture: np.ndarray
-    manner: np.ndarray
+    pose_expression: np.ndarray
     age: np.ndarray
     female: np.ndarray
     skin: np.ndarray
@@ -46,11 +46,11 @@ class UnwrappedFaces:
         textures, beards = zip(
             *((texture_vector(rgb, mesh), beardedness(rgb, skin, atlas)) for rgb, skin in faces), strict=True
         )
-        rest = {key: columns[key][bare] for key in ("manner", "age", "female", "skin", "person")}
+        rest = {key: columns[key][bare] for key in ("pose_expression", "age", "female", "skin", "person")}
         return cls(columns["shape"][bare].astype(np.float32), np.array(textures), beardedness=np.array(beards), **rest)
 
     def codes(self, appearance: AppearanceModel) -> np.ndarray:
-        return appearance.encode(self.shape, self.texture, self.manner.astype(np.float32))
+        return appearance.encode(self.shape, self.texture, self.pose_expression.astype(np.float32))
 
     def of_sex(self, sex: str) -> np.ndarray:
         return self.female == (sex == "female")
@@ -62,7 +62,7 @@ def build_appearance(work: Path, bundle: Bundle) -> None:
     rows = np.concatenate([order[groups[order] == group][:PCA_FACES_PER_GROUP] for group in np.unique(groups)])
     kept = np.c_[age_basis(faces.age[rows]), faces.female[rows]]
     for name, vectors, modes in (("shape", faces.shape, SHAPE_MODES), ("texture", faces.texture, TEXTURE_MODES)):
-        subspace = Subspace.fit(vectors[rows], faces.manner[rows], kept, modes)
+        subspace = Subspace.fit(vectors[rows], faces.pose_expression[rows], kept, modes)
         bundle.write_model(f"appearance.{name}", subspace, POPULATION, half=name == "texture")
 
 

@@ -71,7 +71,7 @@ def _unwrap(data: Path, label: Label, folder: Path) -> dict[str, Any] | None:
     if np.average(texture.visible, weights=atlas.region(regions.OVAL)) < LEAST_VISIBLE:
         return None
     low, high = label.record.ages
-    shape, manner = frontal_shape(label.mesh, mesh)
+    shape, pose_expression = frontal_shape(label.mesh, mesh)
     return {
         "rgb": webp(texture.rgb, quality=88),
         "visible": webp(
@@ -79,7 +79,7 @@ def _unwrap(data: Path, label: Label, folder: Path) -> dict[str, Any] | None:
             quality=40,
         ),
         "shape": shape.ravel().astype(np.float16),
-        "manner": manner,
+        "pose_expression": pose_expression,
         # Where a set gives only a band, our network places the face within it.
         "age": low if low == high else np.clip(describe(photo, label.mesh, bundle).age, low, high),
         "female": label.record.sex == "female",

@@ -59,8 +59,8 @@ class AgePairs:
         self.years = torch.as_tensor(age).round().long()
         self.root_age = torch.as_tensor(conditions(age, age, age)[0])
         # A face is shown beside one of like expression, tone, beard and sharpness, so that only age tells them apart.
-        manner, (red, green, blue) = column("manner"), np.log(column("skin") + DARK_FLOOR).T
-        traits = np.c_[manner[:, [0, 1, 4]], green, red - blue, column("sharpness"), beard]
+        pose_expression, (red, green, blue) = column("pose_expression"), np.log(column("skin") + DARK_FLOOR).T
+        traits = np.c_[pose_expression[:, [0, 1, 4]], green, red - blue, column("sharpness"), beard]
         self.traits = torch.as_tensor((traits - traits.mean(0)) / traits.std(0) * [1, 1, 0.7, 1, 0.6, 1.2, 1.2]).float()
         crowding = np.bincount(bands := (np.sqrt(age) * 1.5).astype(int))[bands]
         self.weight = torch.as_tensor(crowding**-0.4 * np.where(age < 3, 0.4, 1) * column("sharpness"))
