@@ -1,7 +1,6 @@
 import os
 import tempfile
 import threading
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -52,19 +51,32 @@ def hub(monkeypatch, tmp_path):
         hub.shutdown()
 
 
-@pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """The app on loopback. Its `cache` is the folder that holds visitors' files."""
-    from facecore.server.photo_cache import PhotoCache
-    from facecore.ui.app import build_app, launch_app
+def serving(**settings):
+    """Yield the app on loopback. Its `cache` is the folder that holds visitors' files."""
+    from facecore.server.folders import private_root
+    from facecore.ui.app import build_app, page_settings
 
+    url = (app := build_app()).start(**page_settings(), **settings)
+    yield SimpleNamespace(url=url, photo_cache=app.photo_cache, cache=private_root(), app=app)
+    app.close()
+
+
+@pytest.fixture(scope="session")
+def server_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRADIO_TEMP_DIR", str(tmp_path_factory.mktemp("gradio")))
         patch.delenv("GRADIO_SERVER_PORT", raising=False)
-        app = build_app(photo_cache := PhotoCache())
-        url, cache = launch_app(app, block=False), Path(os.environ["GRADIO_TEMP_DIR"])
-        yield SimpleNamespace(url=url, photo_cache=photo_cache, cache=cache, app=app)
-        app.close()
+        yield
+
+
+@pytest.fixture(scope="session")
+def server(server_environment):
+    yield from serving()
+
+
+@pytest.fixture(scope="session")
+def server_with_logins(server_environment):
+    yield from serving(auth=[("ada", "pw"), ("bob", "pw")])
 
 
 @pytest.fixture

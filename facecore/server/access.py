@@ -5,18 +5,16 @@ import json
 import math
 import time
 from pathlib import Path
-from typing import Any
 
 from fastapi import HTTPException
-from gradio.utils import get_upload_folder
-from gradio_client.utils import is_file_obj, is_http_url_like, traverse
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from facecore.server.disk_cap import DiskCap
-from facecore.server.folders import FOLDER_NAME, is_offered, session_folder
+from facecore.server.folders import FOLDER_NAME, is_offered, private_root, session_folder
+from facecore.server.gradio_internals import files_in_event, logged_in_user
 from facecore.server.limits import COLLECT_SECONDS
 from facecore.server.owners import Owner, Owners, new_cookies
 from facecore.server.uploads import UploadIntake
@@ -38,57 +36,61 @@ class AccessControl:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request, route = Request(scope, receive), scope["path"].partition(API)[2]
+        asker = Owner.of(request.cookies, await logged_in_user(request))
         if route == "upload":
-            return await self._uploads(scope, receive, send)
+            return await self._uploads.take(asker, scope, receive, send)
         try:
             if route.startswith(UNUSED_ROUTES):
                 raise HTTPException(404)
             if route and request.method == "POST":
                 body = await _body(request)
-                self._check_event(request, body)
+                self._check_event(asker, body)
                 receive = _replaying(body, receive)
             elif route:
-                self._check_fetch(request, route)
+                self._check_fetch(asker, request, route)
                 send = _with_headers(send, "Cache-Control", ["no-store"])
-            elif _is_first_request(request):
-                send = _with_headers(send, "Set-Cookie", new_cookies())
+            elif _starts_a_visit(request):
+                # Or the Back button could show the next login this one's page, pictures and all.
+                send = _with_headers(send, "Cache-Control", ["no-store"])
+                send = _with_headers(send, "Set-Cookie", [] if asker.has_cookie else new_cookies())
         except HTTPException as refusal:
             return await JSONResponse({"detail": refusal.detail}, refusal.status_code)(scope, receive, send)
         except ClientDisconnect:
             return None
         return await self._app(scope, receive, send)
 
-    def _check_fetch(self, request: Request, route: str) -> None:
+    def _check_fetch(self, asker: Owner, request: Request, route: str) -> None:
         file = route[len("file=") :] if route.startswith("file") else ""
-        if is_http_url_like(file):
+        if file and not is_offered(file):
             raise HTTPException(403, NOT_UPLOADED)
-        asker = Owner.of(request)
         sessions = [request.query_params.get("session_hash", ""), route.removeprefix("heartbeat/")]
         for name in (*FOLDER_NAME.findall(route.lower()), *sessions):
-            if (owner := self._owners.of(name)) and owner.has_cookie and owner != asker:
+            if (owner := self._owners.of(name)) and owner.shuts_out(asker):
                 raise HTTPException(403, NOT_YOURS)
         if file and self._needs_a_cookie(Path(file), asker):
             raise HTTPException(403, NO_COOKIE)
 
     def _needs_a_cookie(self, file: Path, asker: Owner) -> bool:
         """A download names no session. So where there is no cookie the URL is the key, and is soon worthless."""
-        with contextlib.suppress(OSError, ValueError):  # not a visitor's file, which leaves it to Gradio
-            folder, *inside = file.resolve().relative_to(get_upload_folder()).parts
+        with contextlib.suppress(OSError, ValueError):  # an example, or no file: that is left to Gradio
+            folder, *inside = file.relative_to(private_root()).parts
             if not (asker.has_cookie and self._owners.of(folder) == asker):
                 is_result = len(inside) > 1  # an upload lies directly in its folder
                 return not (is_result and time.time() - file.stat().st_mtime < COLLECT_SECONDS)
         return False
 
-    def _check_event(self, request: Request, body: bytes) -> None:
+    def _check_event(self, asker: Owner, body: bytes) -> None:
         """Search the whole event for folders, since a path may come as a file, in a text or in an event's data."""
         try:
             event = json.loads(body, parse_float=_finite, parse_constant=_finite)
             session = str(event.get("session_hash") or "")
             named = FOLDER_NAME.findall(json.dumps(event).lower())
-            traverse(event, _check_uploaded, is_file_obj)
+            files = files_in_event(event)
         except (ValueError, AttributeError, RecursionError) as error:
             raise HTTPException(400, "The request is not a Gradio event in JSON.") from error
-        asker = Owner.of(request, session)
+        if not all(map(is_offered, files)):
+            raise _invalid("file", NOT_UPLOADED)
+        asker = asker.in_session(session)
         if FOLDER_NAME.search(session):
             raise HTTPException(400, "A session may not be named like a folder.")
         own = [session, session_folder(session).name] if session else []
@@ -98,19 +100,13 @@ class AccessControl:
     def _may_use(self, folder: str, asker: Owner) -> bool:
         """Nobody may adopt a folder that has no owner. If it is gone, the job will say that its photo was deleted."""
         if self._owners.of(folder) is None:
-            return not Path(get_upload_folder(), folder).is_dir()
+            return not (private_root() / folder).is_dir()
         return self._owners.claim(folder, asker)
 
 
-def _is_first_request(request: Request) -> bool:
+def _starts_a_visit(request: Request) -> bool:
     """A browser starts with the page. gradio_client starts with the config, and keeps the cookies that come with it."""
-    is_start = "text/html" in request.headers.get("Accept", "") or request.url.path.endswith("/config")
-    return is_start and not Owner.of(request).has_cookie
-
-
-def _check_uploaded(file: dict[str, Any]) -> None:
-    if is_http_url_like(file["path"]) or not is_offered(file["path"]):
-        raise _invalid("file", NOT_UPLOADED)
+    return "text/html" in request.headers.get("Accept", "") or request.url.path.endswith("/config")
 
 
 def _finite(number: str) -> float:

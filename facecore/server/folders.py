@@ -9,12 +9,12 @@ import tempfile
 from pathlib import Path
 
 import gradio as gr
-from gradio.context import LocalContext
-from gradio.utils import get_upload_folder, is_in_or_equal
 
 from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
+from facecore.server.gradio_internals import running_session
 
+EXAMPLES = (ASSETS / "examples").resolve()
 FOLDER_NAME = re.compile(r"visit-[0-9a-f]{32}")
 ROOT_NAME = f"facecore-{os.getuid()}" if hasattr(os, "getuid") else "facecore"
 
@@ -36,24 +36,38 @@ def use_private_root() -> None:
     os.environ["GRADIO_TEMP_DIR"] = str(root)
 
 
+def private_root() -> Path:
+    return Path(os.environ["GRADIO_TEMP_DIR"])
+
+
 def is_offered(path: str | Path) -> bool:
-    """Say whether an event may name this file: an upload, a result or an example."""
-    return any(is_in_or_equal(path, folder) for folder in (get_upload_folder(), ASSETS))
+    """Say whether a request may name this file: an upload, a result or an example."""
+    return is_visitors_file(path) or bool(_names_below(EXAMPLES, path))
+
+
+def is_visitors_file(path: str | Path) -> bool:
+    names = _names_below(private_root(), path)
+    return bool(names and FOLDER_NAME.fullmatch(names[0]))
+
+
+def _names_below(folder: Path, path: str | Path) -> tuple[str, ...]:
+    """Go by the text alone: on Windows, even to resolve //host/share is to contact that host."""
+    names = Path(path).relative_to(folder).parts if Path(path).is_relative_to(folder) else ()
+    return names if all(name.strip(". ") for name in names) else ()  # ".." leads out, and Windows drops end spaces
 
 
 def new_folder() -> Path:
-    return Path(get_upload_folder(), f"visit-{secrets.token_hex(16)}")
+    return private_root() / f"visit-{secrets.token_hex(16)}"
 
 
 def session_folder(session: str) -> Path:
     name = hashlib.blake2b(ascii(session).encode(), key=_KEY, digest_size=16).hexdigest()
-    return Path(get_upload_folder(), f"visit-{name}")
+    return private_root() / f"visit-{name}"
 
 
 def results_folder() -> Path:
     """Return the folder for what the running event makes."""
-    request = LocalContext.request.get(None)
-    folder = session_folder(request.session_hash) if request and request.session_hash else new_folder()
+    folder = session_folder(session) if (session := running_session()) else new_folder()
     if folder.is_file():
         raise gr.Error("Your photos have been deleted. Reload the page to start again.", print_exception=False)
     return folder

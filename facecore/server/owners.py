@@ -1,10 +1,10 @@
-"""Whose each folder and session is. A visitor is known by a cookie; one who keeps no cookies, by their session."""
+"""Whose each folder and session is. A visitor is known by their login, if any, and by a cookie or else a session."""
 
 import secrets
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from cachetools import TTLCache
-from starlette.requests import Request
 
 from facecore.server.limits import KEEP_SECONDS
 
@@ -21,16 +21,23 @@ def new_cookies() -> list[str]:
 
 @dataclass(frozen=True)
 class Owner:
-    secret: str
+    """A cookie outlasts a login, so each user of one browser is an owner of their own."""
+
+    secret: str  # an upload names no session, so without a cookie this is empty until an event names the upload
     has_cookie: bool
+    user: str | None = None
 
     @classmethod
-    def of(cls, request: Request, session: str | None = None) -> "Owner":
-        cookie = next(filter(None, map(request.cookies.get, COOKIES)), None)
-        return cls(cookie, True) if cookie else cls(session or "", False)
+    def of(cls, cookies: Mapping[str, str], user: str | None) -> "Owner":
+        cookie = next(filter(None, map(cookies.get, COOKIES)), "")
+        return cls(cookie, bool(cookie), user)
 
+    def in_session(self, session: str) -> "Owner":
+        return self if self.has_cookie else replace(self, secret=session)
 
-NAMELESS = Owner("", False)  # an upload names no session, so without a cookie it is nobody's until an event names it
+    def shuts_out(self, asker: "Owner") -> bool:
+        """For a request that names no session, where one visitor without a cookie looks like another."""
+        return asker != self if self.has_cookie else asker.user != self.user
 
 
 class Owners:
@@ -44,7 +51,7 @@ class Owners:
 
     def claim(self, name: str, owner: Owner) -> bool:
         held_by = self._owners.get(name, owner)
-        if allowed := held_by == owner or (held_by == NAMELESS and not owner.has_cookie):
+        if allowed := held_by in (owner, owner.in_session("")):
             self._owners[name] = owner
         return allowed
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.formparsers import MultiPartException
-from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from facecore.photo import MAX_BYTES
@@ -28,7 +27,7 @@ class UploadIntake:
         self._app, self._owners, self._disk_cap = app, owners, disk_cap
         self._arriving = 0
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def take(self, owner: Owner, scope: Scope, receive: Receive, send: Send) -> None:
         taken = 0
 
         async def counting() -> Message:
@@ -47,7 +46,7 @@ class UploadIntake:
             return message
 
         try:
-            await self._app(scope, counting, self._filing(send, Owner.of(Request(scope))))
+            await self._app(scope, counting, self._filing(send, owner))
             await self._disk_cap.added(taken)
         finally:
             self._arriving -= taken

@@ -1,32 +1,20 @@
-"""The page that holds the tabs, and the settings it is served with."""
+"""The page that holds the tabs."""
 
-import os
-import signal
-import sys
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from starlette.concurrency import run_in_threadpool
 
 from facecore.bundle import default_bundle
-from facecore.errors import FacecoreError
-from facecore.photo import MAX_BYTES
 from facecore.recognition.download import fetch_in_background
-from facecore.server.folders import use_private_root
-from facecore.server.heap import share_one_pool
-from facecore.server.limits import MOST_SESSIONS, QUEUE_LENGTH
-from facecore.server.memory_budget import MemoryBudget, MemoryNeed
-from facecore.server.photo_cache import PhotoCache
-from facecore.server.retention import Retention
+from facecore.server.hosted_app import HostedApp
 from facecore.ui.age.tab import AgeTab
-from facecore.ui.evaluation.tab import EvaluationTab
+from facecore.ui.evaluation.tab import add_evaluation
 from facecore.ui.gallery.tab import GalleryTab
 from facecore.ui.pose.tab import PoseTab
 from facecore.ui.warm_up import warm_in_background
 
 STATIC = Path(__file__).parent / "static"
-TABS: dict[str, Any] = {"Age": AgeTab, "Pose": PoseTab, "Gallery": GalleryTab, "Evaluation": EvaluationTab}
 
 HEADER = "<h1>facecore</h1><p>See a face at any age from 2 to 90, and from the side.</p>"
 FOOTER = (
@@ -35,92 +23,55 @@ FOOTER = (
 )
 
 
-class App(gr.Blocks):
-    retention: Retention
-    memory_budget: MemoryBudget
-
-    async def process_api(self, *args: Any, **event: Any) -> dict[str, Any]:
-        """Run an event once there is memory for it."""
-        state, sent = event["state"], event["event_data"]
-        held = [state[part._id] for part in event["block_fn"].inputs if part.stateful]
-        try:
-            async with self.memory_budget.reserved(
-                await run_in_threadpool(MemoryNeed.of, [event["inputs"], held], sent._data)
-            ):
-                return await super().process_api(*args, **event)
-        finally:
-            # For its deep links, Gradio would keep a copy of the whole page for each session, pictures included.
-            state.config_values.clear()
-
-
-def build_app(photo_cache: PhotoCache | None = None) -> App:
+def build_app() -> HostedApp:
     default_bundle().checked_files()  # a bad bundle stops the start, not the first visitor
-    use_private_root()
-    share_one_pool()
-    photo_cache = PhotoCache() if photo_cache is None else photo_cache
-
-    # Even with monitoring off, Gradio would keep its last 10,000 events, and tabulate them after every one.
-    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "1")
-    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
-
-    with App(title="facecore", analytics_enabled=False) as app:
+    with HostedApp(title="facecore") as app:
         gr.HTML(HEADER, elem_id="masthead")
-        built = {}
         with gr.Tabs() as tabs:
-            for title, tab in TABS.items():
-                with gr.Tab(title, id=title):
-                    built[title] = tab(photo_cache)
-        built["Age"].send_to(built["Pose"].picker, tabs, "Pose")
-        app.retention = Retention(app, photo_cache, built["Gallery"].galleries)
-        app.memory_budget = MemoryBudget(photo_cache)
+            with gr.Tab("Age", id="Age"):
+                age = AgeTab(app.photo_cache)
+            with gr.Tab("Pose", id="Pose"):
+                pose = PoseTab(app.photo_cache)
+            with gr.Tab("Gallery", id="Gallery"):
+                GalleryTab(app.photo_cache, app.galleries)
+            with gr.Tab("Evaluation", id="Evaluation") as evaluation:
+                add_evaluation(evaluation)
+        age.send_to(pose.picker, tabs, "Pose")
+        with gr.Row(elem_id="delete-photos"):
+            delete = gr.Button("Delete my photos", size="sm", scale=0, min_width=160)
+        # Past the queue, which may be full. Reloading is the one way to empty every part of every tab.
+        deleted = delete.click(app.retention.on_delete, queue=False, api_visibility="private")
+        deleted.success(None, js="() => facecore.startAfresh()")
+        app.unload(app.retention.on_leave)
         gr.HTML(FOOTER, elem_id="small-print")
-    app.queue(max_size=QUEUE_LENGTH, api_open=False)  # an open API is a way round the queue's limits
     return app
 
 
 def launch_app(
-    app: App,
+    app: HostedApp,
     *,
     host: str | None = None,
     port: int | None = None,
     share: bool | None = None,
     auth: list[tuple[str, str]] | None = None,
-    block: bool = True,
-) -> str:
-    """Serve the app and return its URL: on loopback, unless `host` or GRADIO_SERVER_NAME says otherwise."""
+) -> None:
+    """Serve the app until it is stopped: on loopback, unless `host` or GRADIO_SERVER_NAME says otherwise."""
     fetch_in_background()
-    if block:  # Gradio returns, so that the files can be deleted, only on Ctrl+C
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    app.serve_until_stopped(
+        warm_in_background, server_name=host, server_port=port, share=share, auth=auth, **page_settings()
+    )
+
+
+def page_settings() -> dict[str, Any]:
+    """Return the page's looks and scripts, which Gradio takes at launch."""
     scripts = ((STATIC / name).read_text(encoding="utf-8") for name in ("page.js", "download.js", "delete.js"))
-    try:
-        _, url, _ = app.launch(
-            server_name=host,
-            server_port=port,
-            share=share,
-            auth=auth,
-            app_kwargs=app.retention.server_settings,
-            state_session_capacity=MOST_SESSIONS,
-            prevent_thread_lock=True,
-            theme=_theme(),
-            css_paths=sorted(STATIC.glob("*.css"), reverse=True),
-            head="".join(f"<script>{script}</script>" for script in scripts),
-            favicon_path=STATIC / "icon.svg",
-            footer_links=["api"],
-            max_file_size=MAX_BYTES,
-            run_history=False,
-            enable_monitoring=False,
-            ssr_mode=False,
-        )
-        app.share = False  # the link stays open; but the page that Gradio serves for one gets its scripts from Amazon
-        if block:
-            warm_in_background()
-            app.block_thread()
-    except OSError as error:
-        raise FacecoreError(f"Cannot start the app; try another --port or --host. {error}") from error
-    finally:
-        if block and app.has_launched:
-            app.retention.delete_all()
-    return url
+    return {
+        "theme": _theme(),
+        "css_paths": sorted(STATIC.glob("*.css"), reverse=True),
+        "head": "".join(f"<script>{script}</script>" for script in scripts),
+        "favicon_path": STATIC / "icon.svg",
+        "footer_links": ["api"],
+    }
 
 
 def _theme() -> gr.themes.Base:

@@ -4,9 +4,9 @@ import threading
 
 from facecore import find_faces, reage, turn
 from facecore.server import heap
+from facecore.server.folders import EXAMPLES
 from facecore.ui.age.tab import OLD_TARGET
 from facecore.ui.pose.tab import FIRST_YAW
-from facecore.ui.widgets.picker import EXAMPLES
 
 
 def warm_in_background() -> None:

@@ -112,7 +112,7 @@ def bytes_in(folder):
 def test_a_flood_of_uploads_stays_within_the_cap(server, monkeypatch):
     quiet, flood = Wire(server.url), Wire(server.url)
     kept, capacity = quiet.upload(PATH.read_bytes()), bytes_in(server.cache) + 30 * 10**6
-    monkeypatch.setattr(server.app.retention.disk_cap, "capacity_bytes", capacity)
+    monkeypatch.setattr(server.app.disk_cap, "capacity_bytes", capacity)
     monkeypatch.setattr("facecore.server.disk_cap.EVICT_TO", 1)
     sent = [flood.upload(bytes(10**7)) for _ in range(6)]
     assert any(time.sleep(0.05) or bytes_in(server.cache) <= capacity for _ in range(100))

@@ -5,9 +5,9 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from facecore.bench.browser import OFFLINE_FLAGS, chromium_path
+from tests.ui.visitor import PATIENCE_MS
 
 BROWSER_FLAGS = [*OFFLINE_FLAGS, "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
-PATIENCE_MS = 60_000
 
 
 def pytest_collection_modifyitems(items):

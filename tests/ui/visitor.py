@@ -11,6 +11,7 @@ import facecore
 from facecore.photo import load_photo
 from facecore.server.result_files import SCREEN_PX, close_up
 
+PATIENCE_MS = 60_000
 UNTIL_STILL = """() => new Promise((done) => {
     let timer = setTimeout(done, 250);
     const watcher = new MutationObserver(() => { clearTimeout(timer); timer = setTimeout(done, 250); });

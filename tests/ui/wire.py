@@ -14,14 +14,19 @@ class RefusedError(Exception):
 class Wire:
     """`values` is what each component shows, by its number."""
 
-    def __init__(self, url, *, keeps_cookies=True):
+    def __init__(self, url, *, keeps_cookies=True, login=None):
         jar = CookieJar(DefaultCookiePolicy(allowed_domains=None if keeps_cookies else []))
         self.http = httpx.Client(base_url=url, timeout=300, trust_env=False, cookies=jar)
         self.http.get("", headers={"Accept": "text/html"})
+        if login:
+            self.log_in(*login)
         config = self.http.get("config").json()
         self.session, self.events = secrets.token_hex(8), config["dependencies"]
         self.props = {part["id"]: part["props"] for part in config["components"]}
         self.values = {number: props.get("value") for number, props in self.props.items()}
+
+    def log_in(self, user, password):
+        self.http.post("login", data={"username": user, "password": password}).raise_for_status()
 
     def part(self, name):
         return next(

@@ -13,12 +13,12 @@ from facecore.aging.outputs.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import AlbumPhoto, Problems, carrying_on, take_in
 from facecore.photo import MAX_BYTES
-from facecore.server.folders import results_folder
+from facecore.server.folders import EXAMPLES, results_folder
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
 from facecore.ui.evaluation import html
 from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX, UPLOAD_SCRIPT, deleting, uploaded_path
 from facecore.ui.widgets.markup import ON_CARD_CLICK, note, report
-from facecore.ui.widgets.picker import EXAMPLES, PROGRESS
+from facecore.ui.widgets.picker import PROGRESS
 
 MOST_PHOTOS = 12
 GROUP_EXAMPLE = "two-people"  # its faces are among the other examples

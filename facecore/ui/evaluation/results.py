@@ -1,17 +1,16 @@
 """The Evaluation tab's view of the results file: charts by topic, and a table of every figure."""
 
-import json
 import os
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from gradio.components.plot import PlotData
 
 from facecore.errors import FacecoreError
 from facecore.evaluation.charts import chart, has_lines, number
 from facecore.evaluation.results import PUBLISHED, Figure, Section, bundle_id, read
+from facecore.server.gradio_internals import vega_plot
 from facecore.server.limits import PAGE_EVENT
 from facecore.ui.widgets.markup import note, problem, text
 from facecore.ui.widgets.picker import Updates
@@ -65,7 +64,7 @@ class ResultsPanel:
             updates |= {
                 card: gr.update(visible=True),
                 heading: f"<h3>{text(title)}</h3><p>{READINGS.get(_start_of(title), '')}</p>",
-                plot: PlotData(type="altair", plot=json.dumps(spec)),
+                plot: vega_plot(spec),
                 source: _source([sections[name] for name in dict(figures)]),
             }
         left_out = note(f"Only the first {MOST_CHARTS} charts are drawn.") * (len(charts) > MOST_CHARTS)

@@ -35,8 +35,8 @@ TOP = 5
 
 
 class GalleryTab:
-    def __init__(self, photo_cache: PhotoCache) -> None:
-        self._photo_cache, self.galleries = photo_cache, GalleryStore()
+    def __init__(self, photo_cache: PhotoCache, galleries: GalleryStore) -> None:
+        self._photo_cache, self.galleries = photo_cache, galleries
         self._probes = sorted(DEMO.glob("probes/*.jpg"))
         gr.HTML(note(PURPOSE), elem_classes="note-slot")
         self._people = PeoplePanel(self.galleries)

@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from gradio.utils import get_upload_folder, is_in_or_equal
-
 from facecore.errors import FacecoreError
 from facecore.photo import MAX_BYTES, MAX_MEGABYTES
+from facecore.server.folders import is_visitors_file
 
 UPLOAD_PREFIX = "batch-"
 UPLOAD_SCRIPT = (Path(__file__).parents[1] / "static" / "batch-upload.js").read_text(encoding="utf-8")
@@ -26,7 +25,7 @@ def uploaded_path(file: dict[str, Any], most_files: int) -> Path:
 def _is_upload(file: dict[str, Any]) -> bool:
     """The path comes from the browser."""
     path = Path(file["upload"])
-    return path.name.startswith(UPLOAD_PREFIX) and is_in_or_equal(path, get_upload_folder()) and path.is_file()
+    return path.name.startswith(UPLOAD_PREFIX) and is_visitors_file(path) and path.is_file()
 
 
 @contextmanager

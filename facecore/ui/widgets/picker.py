@@ -9,18 +9,16 @@ from typing import Any, TypeAlias
 
 import gradio as gr
 import numpy as np
-from gradio.utils import get_upload_folder, is_in_or_equal
 
 from facecore import Face
 from facecore.aging.options import AGE_RANGE
-from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
+from facecore.server.folders import EXAMPLES, is_offered
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
 from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
 from facecore.server.result_files import SCREEN_FOLDER, mark_faces, screen_file
 from facecore.ui.widgets.markup import is_problem, note, problem
 
-EXAMPLES = ASSETS / "examples"
 NO_FACE = (
     "No face found. If there is one, click on it. Otherwise try a sharper, brighter photo in which the face is larger."
 )
@@ -134,7 +132,7 @@ class FacePicker:
         if arrival:
             stamp, _, name = arrival.partition(" ")
             path, at = Path(name), re.fullmatch(r"(\d{1,6}),(\d{1,6})", stamp)
-            if not (is_in_or_equal(path, get_upload_folder()) or is_in_or_equal(path, EXAMPLES)):
+            if not is_offered(path):
                 return self._empty("That file was not uploaded. Add the photo again.")
             return self._show(Selection(request.session_hash or "", path), near=at and (int(at[1]), int(at[2])))
         if old is None and is_problem(said):
