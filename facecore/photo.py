@@ -2,27 +2,30 @@
 
 import io
 import os
+import re
 import struct
-import uuid
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
-from facecore.errors import FacecoreError
+from facecore import jpeg_ending
+from facecore.errors import OUT_OF_MEMORY, FacecoreError, reason_for
+from facecore.files import written_whole
+from facecore.marks import ALTERED_XMP, altered_marks, altered_note
 from facecore.palette import in_one_palette
 
 pillow_heif.register_heif_opener()
 
 Rgb: TypeAlias = npt.NDArray[np.uint8]  # height x width x 3, sRGB
-PhotoSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+PhotoSource: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | np.ndarray
 
 MAX_MEGAPIXELS = 64
 MAX_MEGABYTES = 40
@@ -32,12 +35,6 @@ BAND_PIXELS = 2**18  # a photo is converted in bands that stay in the processor'
 READ_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
 READ_FORMAT_NAMES = "JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF"
 
-ALTERED_NOTE = "Altered with facecore: this is not a real photograph."
-ALTERED_XMP = (
-    '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
-    '<rdf:Description xmlns:Iptc4xmpExt="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" Iptc4xmpExt:DigitalSourceType='
-    '"http://cv.iptc.org/newscodes/digitalsourcetype/compositeWithTrainedAlgorithmicMedia"/></rdf:RDF></x:xmpmeta>'
-)
 _PNG_XMP = PngImagePlugin.PngInfo()
 _PNG_XMP.add_itxt("XML:com.adobe.xmp", ALTERED_XMP)
 
@@ -50,7 +47,7 @@ _ENCODINGS: dict[tuple[str, ...], dict[str, Any]] = {
     (".heic", ".heif"): {"format": "HEIF", "quality": 80},
     (".tif", ".tiff"): {"format": "TIFF"},
 }
-_ANIMATION = {"format": "WEBP", "save_all": True, "loop": 0, "quality": 85, "method": 0}
+_ANIMATED_WEBP = {"format": "WEBP", "quality": 85, "method": 0}
 WRITE_SUFFIXES = tuple(suffix for suffixes in _ENCODINGS for suffix in suffixes)
 READ_SUFFIXES = (*WRITE_SUFFIXES, ".jpe", ".jfif", ".mpo", ".hif", ".bmp", ".gif")  # for searching folders only
 
@@ -68,6 +65,10 @@ _UPRIGHT_BY_ORIENTATION = {
 _DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, OverflowError, struct.error)
 _DAMAGED = "This picture is damaged or cut short. Copy or download it again, or export it afresh as a JPEG."
 
+_HDR_CURVES = {16: "PQ", 18: "HLG"}  # by their numbers in ITU-T H.273
+# Pillow does not report the curve of these formats. The first that a file declares is its main picture's.
+_DECLARED_CURVE = {"AVIF": rb"colrnclx...(.)", "PNG": rb"\x00\x00\x00\x04cICP.(.)"}
+
 
 def load_photo(source: PhotoSource) -> Rgb:
     """Return a picture as it is meant to be seen: upright, in sRGB, on white where it is transparent.
@@ -77,93 +78,107 @@ def load_photo(source: PhotoSource) -> Rgb:
     """
     if isinstance(source, np.ndarray):
         return _from_array(source)
-    if isinstance(source, str | os.PathLike):
-        source = _read(Path(source))
-    if not isinstance(source, bytes | bytearray | Image.Image):
-        raise FacecoreError(f"A photo is a path, bytes, a PIL image or an array, not {type(source).__name__}.")
-    try:
-        return _from_image(source if isinstance(source, Image.Image) else _open(source))
-    except Image.DecompressionBombError as error:
-        raise _too_many_pixels("far more") from error
-    except _DECODER_ERRORS as error:
-        raise FacecoreError(_DAMAGED) from error
+    with _decoding():
+        return _from_image(_decoded(source))
 
 
-def save_photo(rgb: Rgb, path: str | os.PathLike[str]) -> None:
-    """Write a picture, marked as altered, in the format that its suffix names. It appears whole or not at all."""
-    _save([rgb], Path(path), encoding_for(Path(path)))
+def save_photo(rgb: np.ndarray, path: str | os.PathLike[str], *, origin: str = "") -> None:
+    """Write a picture, marked as altered, in the format that its suffix names. It appears whole or not at all.
 
-
-def save_animation(frames: Sequence[Rgb], path: str | os.PathLike[str], frame_ms: int) -> None:
-    """Write a looping WebP or GIF, marked as altered."""
+    It takes the arrays that `load_photo` does. A fourth channel stays as transparency, except in a JPEG.
+    """
     path = Path(path)
+    encoding, pixels = _encoding_for(path), _checked_pixels(rgb)
+    if encoding["format"] == "JPEG":
+        pixels = _from_array(pixels)
+    _save([Image.fromarray(pixels)], path, encoding | altered_marks(origin))
+
+
+def save_animation(frames: Sequence[Rgb], path: str | os.PathLike[str], frame_ms: int, *, origin: str = "") -> None:
+    """Write a looping WebP or GIF, marked as altered."""
+    path, looping = Path(path), {"save_all": True, "loop": 0, "duration": frame_ms}
     if path.suffix.lower() == ".gif":
-        first, *rest = in_one_palette(frames)
-        with written_whole(path) as partial:
-            first.save(
-                partial, "GIF", save_all=True, append_images=rest, loop=0, duration=frame_ms, comment=ALTERED_NOTE
-            )
+        _save(in_one_palette(frames), path, looping | {"format": "GIF", "comment": altered_note(origin)})
     elif path.suffix.lower() == ".webp":
-        _save(frames, path, {**_ANIMATION, "duration": frame_ms})
+        _save(map(Image.fromarray, frames), path, looping | _ANIMATED_WEBP | altered_marks(origin))
     else:
         raise FacecoreError(f"Cannot write {path}: an animation's name ends in .webp or .gif.")
 
 
-def altered_marks() -> dict[str, Any]:
-    """Return the metadata that every output carries, as options of Pillow's `save`."""
-    exif = Image.Exif()
-    exif[ExifTags.Base.Software] = "facecore"
-    exif[ExifTags.Base.ImageDescription] = ALTERED_NOTE
-    return {"exif": exif.tobytes(), "xmp": ALTERED_XMP.encode()}
+def as_jpeg(rgb: Rgb, origin: str = "") -> bytes:
+    """Return what `save_photo` would write."""
+    return _encoded([Image.fromarray(rgb)], _encoding_for(Path("a.jpg")) | altered_marks(origin))
 
 
-def is_marked(path: Path) -> bool:
-    """Say whether facecore wrote a file."""
+def read_photo_file(source: str | os.PathLike[str] | IO[bytes]) -> bytes:
+    """Return a file's content, or enough of it to show that it is too large. An open file is left open."""
+    if isinstance(source, io.TextIOBase):
+        raise FacecoreError('This file was opened as text. Open it with mode "rb".')
     try:
-        return ALTERED_NOTE.encode() in _read(path)
-    except FacecoreError:
-        return False
+        if isinstance(source, str | os.PathLike):
+            with Path(source).open("rb") as file:
+                return file.read(MAX_BYTES + 1)
+        if source.seekable():
+            source.seek(0)  # as Pillow does, so that a buffer that was just written can be read
+        return source.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        if isinstance(source, str | os.PathLike):
+            raise FacecoreError(f"Cannot read {source}: {reason_for(error)}. Check the path.") from error
+        raise FacecoreError(f"Cannot read this file: {reason_for(error)}.") from error
 
 
-def _save(frames: Sequence[Rgb], path: Path, encoding: dict[str, Any]) -> None:
-    first, *rest = map(Image.fromarray, frames)
-    with written_whole(path) as partial:
-        first.save(partial, append_images=rest, **altered_marks(), **encoding)
+def _save(frames: Iterable[Image.Image], path: Path, options: dict[str, Any]) -> None:
+    with written_whole(path) as file:
+        file.write(_encoded(frames, options))
 
 
-@contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """Yield a hidden path to write to, which takes the given name only if the writing succeeds."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield partial
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise FacecoreError(f"Cannot write {path}: {getattr(error, 'strerror', None) or error}.") from error
+def _encoded(frames: Iterable[Image.Image], options: dict[str, Any]) -> bytes:
+    first, *rest = frames
+    first.save(buffer := io.BytesIO(), append_images=rest, **options)
+    return buffer.getvalue()
 
 
-def encoding_for(path: Path) -> dict[str, Any]:
-    """Return Pillow's settings for writing a file of this name."""
+def _encoding_for(path: Path) -> dict[str, Any]:
     for suffixes, encoding in _ENCODINGS.items():
         if path.suffix.lower() in suffixes:
             return encoding
     raise FacecoreError(f"Cannot write {path}: end its name in one of {', '.join(WRITE_SUFFIXES)}.")
 
 
-def _read(path: Path) -> bytes:
+@contextmanager
+def _decoding() -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise FacecoreError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        yield
+    except Image.DecompressionBombError as error:
+        raise _too_many_pixels("far more") from error
+    except MemoryError as error:
+        raise FacecoreError(OUT_OF_MEMORY) from error
+    except _DECODER_ERRORS as error:
+        raise FacecoreError(_DAMAGED) from error
+
+
+def _decoded(source: object) -> Image.Image:
+    if isinstance(source, Image.Image):
+        _check_header(source)
+        source.load()
+        return source
+    if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
+        source = read_photo_file(source)  # type: ignore[arg-type]
+    if not isinstance(source, bytes | bytearray):
+        kinds = "a path, an open file, bytes, a PIL image or an array"
+        raise FacecoreError(f"A photo is {kinds}, not {type(source).__name__}.")
+    image = _open(source)
+    try:
+        image.load()
+    except OSError:
+        if image.format not in ("JPEG", "MPO"):
+            raise
+        (image := _open(jpeg_ending.with_end_marker(bytes(source)))).load()
+    return image
 
 
 def _open(data: bytes | bytearray) -> Image.Image:
-    """Read a file's header, and none of its pixels."""
+    """Read and check a file's header, and none of its pixels."""
     if not data:
         raise FacecoreError("This file is empty. Copy or download the photo again.")
     if len(data) > MAX_BYTES:
@@ -174,7 +189,21 @@ def _open(data: bytes | bytearray) -> Image.Image:
     if not formats:
         raise FacecoreError(f"This file is not a picture that facecore reads. Use a {READ_FORMAT_NAMES} photo.")
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):  # our limit is lower
-        return Image.open(io.BytesIO(data), formats=formats)
+        image = Image.open(io.BytesIO(data), formats=formats)
+    _check_header(image, data)
+    return image
+
+
+def _check_header(image: Image.Image, data: bytes | bytearray = b"") -> None:
+    _check_size(*image.size)
+    curve = image.info.get("nclx_profile", {}).get("transfer_characteristics")
+    if image.format in _DECLARED_CURVE and (declared := re.search(_DECLARED_CURVE[image.format], data, re.DOTALL)):
+        curve = declared[1][0]
+    if curve in _HDR_CURVES:
+        raise FacecoreError(
+            f"This is an HDR picture ({_HDR_CURVES[curve]}), whose colours would come out washed out. "
+            "Export it as an ordinary (SDR) JPEG."
+        )
 
 
 def _check_size(width: int, height: int) -> None:
@@ -189,8 +218,7 @@ def _too_many_pixels(size: str) -> FacecoreError:
 
 
 def _from_image(image: Image.Image) -> Rgb:
-    _check_size(*image.size)
-    image.load()  # before the orientation is read, since TIFF applies its own while loading
+    """The picture must be loaded before its orientation is read, since TIFF applies its own while loading."""
     upright, axis, order = _UPRIGHT_BY_ORIENTATION.get(_orientation(image), (None, 0, 1))
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips deep greys to white
@@ -244,13 +272,20 @@ def _stretch_deep_grey(grey: np.ndarray) -> npt.NDArray[np.uint8]:
 
 
 def _from_array(array: np.ndarray) -> Rgb:
+    pixels = _checked_pixels(array)
+    return pixels if pixels.shape[2:] == (3,) else _from_image(Image.fromarray(pixels))
+
+
+def _checked_pixels(array: np.ndarray) -> npt.NDArray[np.uint8]:
+    """Return a grey, RGB or RGBA array as contiguous bytes."""
+    if not isinstance(array, np.ndarray):
+        raise FacecoreError(f"A picture to save is an array, not {type(array).__name__}.")
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
     if array.ndim != 2 and not (array.ndim == 3 and array.shape[2] in (3, 4)):
         raise FacecoreError(f"A picture array is height x width, with 1, 3 or 4 channels last, not {array.shape}.")
     _check_size(array.shape[1], array.shape[0])
-    pixels = np.ascontiguousarray(_to_uint8(array))
-    return pixels if pixels.shape[2:] == (3,) else _from_image(Image.fromarray(pixels))
+    return np.ascontiguousarray(_to_uint8(array))
 
 
 def _to_uint8(array: np.ndarray) -> npt.NDArray[np.uint8]:

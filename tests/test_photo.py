@@ -4,16 +4,18 @@ import struct
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 import skimage.data
 import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from facecore.errors import FacecoreError
-from facecore.photo import ALTERED_NOTE, MAX_BYTES, READ_FORMATS, WRITE_SUFFIXES, load_photo, save_photo
+from facecore.marks import ALTERED_NOTE
+from facecore.photo import MAX_BYTES, READ_FORMATS, WRITE_SUFFIXES, load_photo, save_photo
 
 PHOTO = np.ascontiguousarray(skimage.data.astronaut()[40:232:2, 160:288:2])  # not square, so that turns show
 GREY = np.asarray(Image.fromarray(PHOTO).convert("L"))
@@ -107,6 +109,64 @@ def test_a_file_cut_short_is_called_so(format, kept):
     data = encode(PHOTO, format)
     with pytest.raises(FacecoreError, match="cut short"):
         load_photo(data[: int(len(data) * kept)])
+
+
+JPEG_KINDS = [{}, {"progressive": True}, {"restart_marker_blocks": 2}, {"progressive": True, "restart_marker_rows": 1}]
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS, ids=str)
+def test_a_jpeg_that_lacks_only_its_end_marker_is_whole(options):
+    thumbnail = b"Exif\0\0" + encode(PHOTO[:8, :8], "JPEG")
+    for picture in (PHOTO, GREY, PHOTO[:41, :37], PHOTO[:9]):
+        data = encode(picture, "JPEG", comment=thumbnail, **options)
+        for missing in (1, 2):
+            np.testing.assert_array_equal(load_photo(data[:-missing]), load_photo(data))
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS, ids=str)
+def test_a_jpeg_cut_at_any_byte_is_refused_unless_no_pixel_is_lost(options):
+    data = encode(PHOTO[:32, :32], "JPEG", **options)
+    whole = load_photo(data)
+    for kept in range(len(data) - 2):
+        with contextlib.suppress(FacecoreError):
+            np.testing.assert_array_equal(load_photo(data[:kept]), whole, f"{kept} of {len(data)} bytes")
+
+
+def png_with_curve(curve):
+    (info := PngImagePlugin.PngInfo()).add(b"cICP", bytes([9, curve, 0, 1]))
+    return encode(PHOTO, pnginfo=info)
+
+
+def heic_with_curve(curve):
+    deep = pillow_heif.from_bytes("RGB;16", PHOTO.shape[1::-1], (PHOTO.astype(np.uint16) * 257).tobytes())
+    deep.save(buffer := io.BytesIO(), transfer_characteristics=curve, color_primaries=9, quality=95)
+    return buffer.getvalue()
+
+
+def avif_with_curve(curve):
+    data = bytearray(encode(PHOTO, "AVIF", quality=95))
+    data[data.index(b"colrnclx") + 11] = curve
+    return bytes(data)
+
+
+@pytest.mark.parametrize("with_curve", [heic_with_curve, avif_with_curve, png_with_curve])
+def test_an_hdr_picture_is_refused_by_name(with_curve):
+    assert distance(load_photo(with_curve(13)), PHOTO) < 4  # sRGB's
+    for curve, name in (16, "PQ"), (18, "HLG"):
+        with pytest.raises(FacecoreError, match=f"HDR.*{name}"):
+            load_photo(with_curve(curve))
+
+
+def test_open_files_and_buffers_are_read_and_left_open(tmp_path):
+    Image.fromarray(PHOTO).save(buffer := io.BytesIO(), "PNG")
+    (path := tmp_path / "a.png").write_bytes(buffer.getvalue())
+    with path.open("rb") as file:
+        for source in (buffer, file, file):
+            np.testing.assert_array_equal(load_photo(source), PHOTO)
+    with pytest.raises(FacecoreError, match="closed"):
+        load_photo(file)
+    with path.open() as text, pytest.raises(FacecoreError, match='"rb"'):
+        load_photo(text)
 
 
 STORED_BY_ORIENTATION = {
@@ -259,3 +319,16 @@ def test_a_failed_save_keeps_the_old_file_and_leaves_nothing_else(tmp_path):
 def test_an_unknown_suffix_is_refused_with_the_choices(tmp_path):
     with pytest.raises(FacecoreError, match=r"\.jpg.*\.png"):
         save_photo(PHOTO, tmp_path / "result.doc")
+
+
+def test_any_array_that_can_be_loaded_can_be_saved(tmp_path):
+    for array in (PHOTO / 255, PHOTO.astype(np.uint16) * 257, GREY, np.dstack([PHOTO, GREY])):
+        for suffix, most_levels in (".png", 0), (".jpg", 3):
+            save_photo(array, path := tmp_path / f"a{suffix}")
+            assert distance(load_photo(path), load_photo(array)) <= most_levels
+
+
+@pytest.mark.parametrize(("picture", "cause"), [(PHOTO * 1.0, "outside that range"), (None, "is an array")])
+def test_what_is_no_picture_is_not_saved(tmp_path, picture, cause):
+    with pytest.raises(FacecoreError, match=cause):
+        save_photo(picture, tmp_path / "a.png")

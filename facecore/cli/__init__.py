@@ -1,12 +1,13 @@
 """The `facecore` command. Each subcommand imports what only it needs, so that the others start fast."""
 
+import io
 import sys
 from typing import Annotated
 
 import typer
 
 from facecore.cli import age, bench, evaluate, gallery, publish, serve, train, turn
-from facecore.errors import FacecoreError
+from facecore.errors import FacecoreError, message_for
 
 app = typer.Typer(
     help="Make the face in a photo older or younger, or turn its head.",
@@ -36,7 +37,10 @@ def _common_options(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it has a code page that lacks most letters
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app()
-    except FacecoreError as error:
-        sys.exit(f"facecore: {error}")
+        app(windows_expand_args=False)  # it would expand quoted patterns, and `$` in a password
+    except (FacecoreError, MemoryError, OSError) as error:
+        sys.exit(f"facecore: {message_for(error)}")

@@ -31,7 +31,7 @@ from facecore.choice import (
 from facecore.cli.age_products import PRODUCTS, AgeProduct, check_together, product_tag
 from facecore.cli.batch import edit_files, print_outcomes
 from facecore.cli.parameters import FaceNumber, Out, Overwrite, Photos, ranged
-from facecore.photo import Rgb
+from facecore.photo import load_photo
 
 if TYPE_CHECKING:
     Method = str
@@ -91,13 +91,15 @@ def age(
     }
     drawing = drawing_of(sketch)
 
-    def edit(photo: Rgb) -> Any:
+    def edit(content: bytes) -> Any:
+        photo = load_photo(content)
         if years is not None:
             return facecore.reage_group(everyone(photo, face, age=from_age, sex=sex), years, **look)
         chosen = numbered_face(photo, face, age=from_age, sex=sex)
         return product.make(chosen, look | guides | {"sketch": sketch_over(drawing, photo)})
 
+    def write(content: bytes, path: Path, origin: str) -> None:
+        product.save(edit(content), path, origin)
+
     tag = product_tag(make, to, years)
-    print_outcomes(
-        edit_files(photos, out, edit, tag=tag, overwrite=overwrite, save=product.save, suffix=PRODUCTS[make])
-    )
+    print_outcomes(edit_files(photos, out, write, tag=tag, overwrite=overwrite, suffix=PRODUCTS[make]))

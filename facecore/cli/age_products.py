@@ -69,8 +69,8 @@ class AgeProduct:
             raise FacecoreError("The target is the face's own age, so there are no stages. Choose another --to.")
         return strip(study.stages.items())
 
-    def save(self, made: Any, path: Path) -> None:
-        (save_photo if PRODUCTS[self.kind] is None else facecore.Timeline.save_animation)(made, path)
+    def save(self, made: Any, path: Path, origin: str) -> None:
+        (save_photo if PRODUCTS[self.kind] is None else facecore.Timeline.save_animation)(made, path, origin=origin)
 
     def _progress(self, ages: Sequence[float]) -> Iterable[float]:
         from tqdm import tqdm  # slow to import, and one picture has no use for it

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from facecore.bench.options import PARTS, REPEATS, REPEATS_RANGE
-from facecore.cli.batch import NO_PHOTOS, photos_named_by
+from facecore.cli.inputs import find_inputs
 from facecore.cli.parameters import RESULTS, Results, ranged
 from facecore.errors import FacecoreError
 
@@ -25,7 +25,7 @@ def bench(
     """Time every feature through the library, the command line, the API and the browser."""
     from facecore.bench import report
 
-    named = {argument: photos_named_by(argument) for argument in photos or []}
-    if unmatched := [argument for argument, paths in named.items() if not paths]:
-        raise FacecoreError(f"{unmatched[0]}: {NO_PHOTOS}")
-    report.bench([path for paths in named.values() for path in paths], only or [], repeats, mediapipe, results)
+    inputs = find_inputs(photos or [])
+    if inputs.problems:
+        raise FacecoreError("\n".join(f"{path}: {problem}" for path, problem in inputs.problems.items()))
+    report.bench(list(inputs.bases), only or [], repeats, mediapipe, results)

@@ -1,5 +1,6 @@
 """The `facecore gallery` commands."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from facecore.cli.batch import NO_PHOTOS, base_folder, photos_named_by
+from facecore.cli.destinations import check_replaceable
+from facecore.cli.inputs import Inputs, find_inputs, typed_path
 from facecore.cli.parameters import Photos
-from facecore.errors import FacecoreError
-from facecore.photo import written_whole
+from facecore.errors import FacecoreError, message_for, reason_for
+from facecore.files import write_whole
 from facecore.recognition.names import checked_name, name_from_path
 from facecore.recognition.options import METHODS, MOST_PEOPLE
 
@@ -28,7 +30,9 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-File = Annotated[Path, typer.Argument(metavar="GALLERY", dir_okay=False, help="The gallery's file.")]
+NOT_A_PHOTO = "Its name does not end as a photo's does. If it is one, give it by itself."
+
+File = Annotated[Path, typer.Argument(metavar="GALLERY", parser=typed_path, help="The gallery's file.")]
 Method = Annotated[Recogniser | None, typer.Option(show_default="the gallery's, or the best at hand")]
 Views = Annotated[bool | None, typer.Option("--views/--no-views", help="Use six synthetic views of each photo.")]
 Aged = Annotated[bool | None, typer.Option("--aged/--no-aged", help="Use older versions of each photo.")]
@@ -38,7 +42,7 @@ Aged = Annotated[bool | None, typer.Option("--aged/--no-aged", help="Use older v
 def add(
     file: File,
     photos: Photos,
-    name: Annotated[str | None, typer.Option(help="Whom they all show.", show_default="subfolder or file name")] = None,
+    name: Annotated[str | None, typer.Option(help="Whom they all show.", show_default="from each path")] = None,
     method: Method = None,
     views: Views = None,
     aged: Aged = None,
@@ -47,25 +51,26 @@ def add(
     from tqdm import tqdm
 
     from facecore.recognition.gallery import Gallery
-    from facecore.recognition.intake import enrol_photo
+    from facecore.recognition.intake import Intake
 
-    name = None if name is None else checked_name(name)
-    found, problems = _find(photos)
-    if name is None:
-        _check_unambiguous(found)
+    inputs = find_inputs(photos, subfolders=True)
+    names = _names_from_paths(inputs, photos) if name is None else dict.fromkeys(inputs.bases, checked_name(name))
     with _alone_with(file):
-        gallery = _ready(Gallery.load(file) if file.exists() else Gallery(), method, views, aged)
-        added = 0
+        gallery = _ready(Gallery.load(file) if os.path.exists(file) else Gallery(), method, views, aged)
+        intake = Intake(gallery, names_are_typed=name is not None)
         try:
-            for path, inside in tqdm(found.items(), unit="photo", disable=None):
-                if problem := enrol_photo(gallery, name or name_from_path(inside), path):
-                    problems[path] = problem
-                added += problem is None
+            for path in tqdm(names, unit="photo", disable=None):
+                with _skipping(path, inputs):
+                    intake.enrol(typer.format_filename(path), names[path], path)
         finally:  # an interrupted run keeps what it had done
             if len(gallery):
                 gallery.save(file)
-    typer.echo(f"Photos added: {added}. People in the gallery: {len(gallery)}.")
-    _report(problems)
+    for person, count in intake.added.items():
+        typer.echo(f"+{count}\t{person}")
+    typer.echo(f"Photos added: {intake.added.total()}. People in the gallery: {len(gallery)}.")
+    for doubt in intake.doubts:
+        typer.echo(doubt, err=True)
+    _print_skipped(inputs)
 
 
 @app.command()
@@ -74,7 +79,7 @@ def identify(
     photos: Photos,
     top: Annotated[int, typer.Option(min=1, max=MOST_PEOPLE, help="How many people to list for each face.")] = 3,
     csv: Annotated[Path | None, typer.Option(dir_okay=False, help="Also write the results to this file.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a CSV file that already exists.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier CSV of results.")] = False,
     method: Method = None,
     views: Views = None,
     aged: Aged = None,
@@ -82,30 +87,28 @@ def identify(
     """Look for every face of each photo in the gallery."""
     from facecore.face.finder import require_faces
     from facecore.recognition.gallery import Gallery
-    from facecore.recognition.table import as_csv, rows_of
+    from facecore.recognition.table import as_csv, is_results_csv, rows_of
 
-    if csv and csv.exists() and not overwrite:
-        raise FacecoreError(f"{csv} already exists. Add --overwrite to replace it.")
+    if csv:
+        check_replaceable(csv, is_results_csv)
+        if os.path.lexists(csv) and not overwrite:
+            raise FacecoreError(f"{csv} already exists. Add --overwrite to replace it.")
     gallery = _ready(Gallery.load(file), method, views, aged)
     if not len(gallery):
         raise FacecoreError("The gallery is empty. Enrol someone with `facecore gallery add`.")
-    found, problems = _find(photos)
-    rows = []
-    for path in found:
-        try:
+    inputs, rows = find_inputs(photos, subfolders=True), []
+    for path in inputs.bases:
+        results = []
+        with _skipping(path, inputs):
             results = [gallery.identify(face, top) for face in require_faces(path)]
-        except FacecoreError as error:
-            problems[path] = str(error)
-            continue
         rows += rows_of(shown := typer.format_filename(path), results)
         for number, matches in enumerate(results, 1):
             typer.echo(f"{shown}, face {number}: {matches[0].name if matches[0].accepted else 'no match'}")
             for match in matches:
                 typer.echo(f"  {match.score:6.2f} (threshold {match.threshold:.2f})  {match.name}, {match.view}")
     if csv:
-        with written_whole(csv) as partial_file:
-            partial_file.write_bytes(as_csv(rows))
-    _report(problems)
+        write_whole(csv, as_csv(rows))
+    _print_skipped(inputs)
 
 
 @app.command("list")
@@ -147,29 +150,30 @@ def _ready(gallery: "Gallery", method: str | None, views: bool | None, aged: boo
     return gallery
 
 
-def _find(arguments: list[str]) -> tuple[dict[Path, Path], dict[Path, str]]:
-    """Return each photo with its place in the folder or pattern that named it, and the arguments that named none."""
-    found: dict[Path, Path] = {}
-    problems = {}
-    for argument in arguments:
-        root, base = Path(argument).expanduser(), base_folder(argument)
-        subfolders = sorted(path for path in root.glob("[!.]*") if path.is_dir()) if root.is_dir() else []
-        paths = [path for place in (argument, *subfolders) for path in photos_named_by(str(place))]
-        found |= {path: path.relative_to(base) for path in paths}
-        if not paths:
-            problems[root] = NO_PHOTOS
-    return found, problems
-
-
-def _check_unambiguous(found: dict[Path, Path]) -> None:
-    """Refuse `Ada/1.jpg Bob/1.jpg`, which would put two people under the name 1."""
+def _names_from_paths(inputs: Inputs, arguments: list[str]) -> dict[Path, str]:
+    """Refuse `Ada/front.jpg Bob/front.jpg`, which would put two people under one name."""
+    names: dict[Path, str] = {}
     first: dict[str, Path] = {}
-    for path, inside in found.items():
-        if not inside.parent.name and first.setdefault(name := name_from_path(inside), path).parent != path.parent:
+    gave_this_folder = Path() in map(Path, arguments)
+    for path, base in inputs.bases.items():
+        folder = Path(os.path.abspath(base)) if base.parts or gave_this_folder else None  # noqa: PTH100
+        name = names[path] = name_from_path(path.relative_to(base), folder)
+        is_files_own = path.parent == base and name == name_from_path(Path(path.name))
+        if is_files_own and first.setdefault(name, path).parent != path.parent:
             raise FacecoreError(
                 f"{first[name]} and {path} would both be enrolled as {name}. To name people by their folders, give "
                 "the folder that holds those. If these show one person, add --name."
             )
+    return names
+
+
+@contextmanager
+def _skipping(photo: Path, inputs: Inputs) -> Iterator[None]:
+    """Note why a photo failed, and carry on with the next."""
+    try:
+        yield
+    except Exception as error:  # each library has its own error for a lack of memory
+        inputs.problems[photo] = message_for(error)
 
 
 @contextmanager
@@ -177,12 +181,12 @@ def _alone_with(file: Path) -> Iterator[None]:
     """Wait for other commands that change the file: the later to save would undo the other's work."""
     from filelock import FileLock
 
-    real = file.resolve()
+    real = Path(os.path.realpath(file))
     lock = FileLock(real.with_name(f".{real.name}.lock"))
     try:
         lock.acquire()
     except OSError as error:
-        raise FacecoreError(f"Cannot write {file}: {error.strerror}.") from error
+        raise FacecoreError(f"Cannot write {file}: {reason_for(error)}.") from error
     try:
         yield
     finally:
@@ -199,8 +203,9 @@ def _edited(file: Path) -> Iterator["Gallery"]:
         gallery.save(file)
 
 
-def _report(problems: dict[Path, str]) -> None:
-    for path, problem in problems.items():
+def _print_skipped(inputs: Inputs) -> None:
+    """A file that is no photo is listed, but is no failure."""
+    for path, problem in (dict.fromkeys(inputs.not_photos, NOT_A_PHOTO) | inputs.problems).items():
         typer.echo(f"Skipped {typer.format_filename(path)}: {problem}", err=True)
-    if problems:
+    if inputs.problems:
         sys.exit(1)

@@ -1,16 +1,13 @@
 """The `facecore turn` command."""
 
-from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from facecore.choice import (
-    numbered_face,
-)
+from facecore.choice import numbered_face
 from facecore.cli.batch import edit_files, print_outcomes
 from facecore.cli.parameters import FaceNumber, Out, Overwrite, Photos, ranged
-from facecore.photo import Rgb
 from facecore.pose import options as pose
 
 if TYPE_CHECKING:
@@ -42,8 +39,9 @@ def turn(
 
     pose.check_together(make, yaw, pitch, method, mesh)
 
-    def edit(photo: Rgb) -> TurnRequest:
-        return TurnRequest(fitted(numbered_face(photo, face), fitter), yaw, pitch, method, mesh, size)
+    def write(content: bytes, path: Path, origin: str) -> None:
+        request = TurnRequest(fitted(numbered_face(content, face), fitter), yaw, pitch, method, mesh, size)
+        request.save(path, make, origin)
 
-    tag, save = pose.product_tag(make, yaw), partial(TurnRequest.save, product=make)
-    print_outcomes(edit_files(photos, out, edit, tag=tag, overwrite=overwrite, save=save, suffix=pose.PRODUCTS[make]))
+    tag = pose.product_tag(make, yaw)
+    print_outcomes(edit_files(photos, out, write, tag=tag, overwrite=overwrite, suffix=pose.PRODUCTS[make]))

@@ -23,7 +23,7 @@ from pydantic.dataclasses import dataclass
 
 from facecore.bundle import ASSETS, default_bundle
 from facecore.errors import FacecoreError
-from facecore.photo import written_whole
+from facecore.files import write_whole
 
 PUBLISHED = ASSETS / "results.json"
 _KEEP_NAN = ConfigDict(ser_json_inf_nan="strings")  # a protocol with no cases left measures NaN, which JSON lacks
@@ -91,8 +91,7 @@ def record(path: Path, section: str, command: str, figures: list[Figure]) -> Non
     results.sections[section] = Section(
         command=command, date=date.today(), hardware=hardware(), bundle=bundle_id(), figures=figures
     )
-    with written_whole(path) as partial:
-        partial.write_text(results.model_dump_json(indent=1, exclude_defaults=True) + "\n", encoding="utf-8")
+    write_whole(path, (results.model_dump_json(indent=1, exclude_defaults=True) + "\n").encode())
 
 
 def bundle_id() -> str:

@@ -1,7 +1,6 @@
 """What can be made of a turned head besides one picture: an overlay, the sheet, a sweep, a zip and a 3-D model."""
 
-import shutil
-import tempfile
+import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +12,11 @@ from PIL import Image
 from facecore.bundle import default_bundle
 from facecore.captions import strip
 from facecore.face.face import Face
+from facecore.files import write_whole, written_whole
 from facecore.geometry import regions
 from facecore.geometry.mesh import Mesh, signed_areas
-from facecore.photo import ALTERED_NOTE, save_animation, save_photo, written_whole
+from facecore.marks import altered_note
+from facecore.photo import as_jpeg, save_animation, save_photo
 from facecore.pose.options import SIZE_PX, VIEW_YAWS
 from facecore.pose.regression.vectors import FEATURES
 from facecore.pose.render.shell import face_triangles
@@ -55,14 +56,14 @@ class TurnRequest:
         drawn = {yaw: overlaid(turned) if self.mesh else turned.picture for yaw, turned in views.items()}
         return [drawn[yaw] for yaw in yaws]
 
-    def save(self, path: Path, product: str) -> None:
+    def save(self, path: Path, product: str, origin: str = "") -> None:
         """Write one of the PRODUCTS."""
         writers: dict[str, Callable[[], None]] = {
-            "picture": lambda: save_photo(self.pictures([self.yaw])[0], path),
-            "sheet": lambda: save_photo(sheet(self.pictures(SHEET_YAWS)), path),
-            "zip": lambda: save_zip(self.pictures(SHEET_YAWS), path),
-            "animation": lambda: save_animation(self.pictures(sweep_yaws()), path, FRAME_MS),
-            "glb": lambda: save_glb(self.face, path, self.size),
+            "picture": lambda: save_photo(self.pictures([self.yaw])[0], path, origin=origin),
+            "sheet": lambda: save_photo(sheet(self.pictures(SHEET_YAWS)), path, origin=origin),
+            "zip": lambda: save_zip(self.pictures(SHEET_YAWS), path, origin),
+            "animation": lambda: save_animation(self.pictures(sweep_yaws()), path, FRAME_MS, origin=origin),
+            "glb": lambda: save_glb(self.face, path, self.size, origin),
         }
         writers[product]()
 
@@ -79,17 +80,15 @@ def sheet(seven: Sequence[np.ndarray]) -> np.ndarray:
     return strip(zip(titles, (picture[:, margin:-margin] for picture in seven), strict=True))
 
 
-def save_zip(seven: Sequence[np.ndarray], path: Path) -> None:
+def save_zip(seven: Sequence[np.ndarray], path: Path, origin: str = "") -> None:
     """Write the pictures at SHEET_YAWS, and their sheet."""
-    # Beside the result, where a server deletes whatever a crash leaves.
-    with written_whole(path) as partial, tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+    with written_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
         for number, (yaw, picture) in enumerate(zip(SHEET_YAWS, seven, strict=True), 1):
-            save_photo(picture, Path(folder, "views", f"{number}-yaw{yaw:+g}.jpg"))
-        save_photo(sheet(seven), Path(folder, "views", "sheet.jpg"))
-        shutil.move(shutil.make_archive(f"{folder}/views", "zip", f"{folder}/views"), partial)
+            archive.writestr(f"{number}-yaw{yaw:+g}.jpg", as_jpeg(picture, origin))
+        archive.writestr("sheet.jpg", as_jpeg(sheet(seven), origin))
 
 
-def save_glb(face: Face, path: Path, size: int = SIZE_PX) -> None:
+def save_glb(face: Face, path: Path, size: int = SIZE_PX, origin: str = "") -> None:
     """Write the front half of the head as a textured glTF model in metres, facing +Z with +Y up."""
     import trimesh  # slow to import
 
@@ -103,8 +102,7 @@ def save_glb(face: Face, path: Path, size: int = SIZE_PX) -> None:
         bust.shell.points * [FACE_METRES, -FACE_METRES, -FACE_METRES],
         bust.layout.triangles[:, ::-1],
         visual=trimesh.visual.TextureVisuals(uv, material),
-        metadata={"note": ALTERED_NOTE},
+        metadata={"note": altered_note(origin)},
         process=False,
     )
-    with written_whole(path) as partial:
-        model.export(partial, "glb", include_normals=True)
+    write_whole(path, model.export(file_type="glb", include_normals=True))

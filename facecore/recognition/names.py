@@ -8,6 +8,9 @@ from facecore.errors import FacecoreError
 from facecore.recognition.options import MOST_NAME_CHARACTERS
 
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")  # they would reorder the text around a name
+_DATE_FOLDERS = re.compile(r"(?<![^/])(19|20)\d\d([-_. /]?\d\d){0,2}/")
+_CAMERA_WORDS = "img|mvimg|dsc[nf]?|pxl|(whatsapp )?image|photo|pic|picture|scan|screenshot"
+_NAMELESS_FILE = re.compile(rf"[\W_]*\d[\W\d_]*|_?({_CAMERA_WORDS})([ _-]*\d.*)?", re.IGNORECASE)
 
 
 def checked_name(name: object) -> str:
@@ -25,10 +28,19 @@ def checked_name(name: object) -> str:
     return name
 
 
-def name_from_path(inside_folder: PurePath) -> str:
-    """Return whom a photo shows: `Ada/1.jpg`, `Ada.jpg` and `Ada (2).jpg` all show Ada.
+def name_from_path(inside: PurePath, folder: PurePath | None = None) -> str:
+    """Return whom a photo shows, from its path inside the folder that was given, if one was.
 
-    Other numbers stay, or `IMG_1.jpg` and `IMG_2.jpg` would become one person.
+    That is its outermost subfolder, or else its file: `Ada/trip/1.jpg`, `Ada.jpg` and `Ada (2).jpg` all show Ada.
+    Folders that are dates are passed over. A file called as by a camera, or by a number, shows the folder's person.
     """
-    name = inside_folder.parent.name or re.sub(r" ?\(\d+\)$", "", inside_folder.stem)
-    return name.replace("_", " ")
+    stem = re.sub(r" ?\(\d+\)$", "", inside.stem)
+    names = _undated(inside.parent)[:1]
+    if not names and folder and _NAMELESS_FILE.fullmatch(stem):
+        names = _undated(folder)[-1:]
+    return (names[0] if names else stem).replace("_", " ")
+
+
+def _undated(folder: PurePath) -> list[str]:
+    parts = folder.relative_to(folder.anchor).parts
+    return _DATE_FOLDERS.sub("", "".join(f"{part}/" for part in parts)).split("/")[:-1]

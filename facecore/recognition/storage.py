@@ -15,9 +15,9 @@ import numpy as np
 from PIL import JpegImagePlugin
 from pydantic import BaseModel, Field
 
-from facecore.errors import FacecoreError
+from facecore.errors import FacecoreError, reason_for
 from facecore.face.face import AGE_RANGE
-from facecore.photo import written_whole
+from facecore.files import written_whole
 from facecore.recognition.entry import VERSIONS, Entry
 from facecore.recognition.interface import CROP, Template
 from facecore.recognition.names import checked_name
@@ -87,18 +87,13 @@ def write(path: Path, people: People, settings: Settings, maker: TemplateMaker |
         for name, entry, made in rows
     ]
     index = Index(settings=settings, templates_by=maker.fingerprint if maker else "", photos=photos)
-    with written_whole(Path(os.path.realpath(path))) as partial:
-        partial.touch(0o600)
-        with partial.open("wb") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                archive.writestr(INDEX, index.model_dump_json())
-                with archive.open(CROPS, "w", force_zip64=True) as crops:
-                    crops.writelines(entry.jpeg for _, entry, _ in rows)
-                if maker:
-                    with archive.open(TEMPLATES, "w", force_zip64=True) as stored:
-                        stored.writelines(np.array([*made.values()], maker.record).tobytes() for *_, made in rows)
-            file.flush()
-            os.fsync(file.fileno())
+    with written_whole(Path(os.path.realpath(path)), private=True) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(INDEX, index.model_dump_json())
+        with archive.open(CROPS, "w", force_zip64=True) as crops:
+            crops.writelines(entry.jpeg for _, entry, _ in rows)
+        if maker:
+            with archive.open(TEMPLATES, "w", force_zip64=True) as stored:
+                stored.writelines(np.array([*made.values()], maker.record).tobytes() for *_, made in rows)
 
 
 @dataclass(frozen=True)
@@ -140,7 +135,7 @@ def opened(path: Path, most_people: int, most_photos: int) -> Iterator[GalleryFi
     try:
         file = path.open("rb")
     except (OSError, ValueError) as error:
-        raise FacecoreError(f"Cannot read {path}: {getattr(error, 'strerror', error)}. Check the path.") from error
+        raise FacecoreError(f"Cannot read {path}: {reason_for(error)}. Check the path.") from error
     with file:
         if os.fstat(file.fileno()).st_size > MOST_FILE_BYTES_PER_PHOTO * most_photos:
             raise too_large

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from facecore.recognition.gallery import Match
@@ -27,6 +28,12 @@ def as_csv(rows: Iterable[dict[str, Any]], columns: Sequence[str] = COLUMNS) -> 
     writer.writeheader()
     writer.writerows({column: _as_text(cell) for column, cell in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def is_results_csv(path: Path) -> bool:
+    """Say whether a file begins with the header of `as_csv`."""
+    with path.open("rb") as file:
+        return file.read(len(header := as_csv([]))) == header
 
 
 def _as_text(cell: object) -> object:

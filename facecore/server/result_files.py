@@ -13,7 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from facecore.geometry.box import Box
 from facecore.geometry.filters import resized
-from facecore.photo import Rgb, altered_marks, save_photo
+from facecore.marks import altered_marks
+from facecore.photo import Rgb, save_photo
 from facecore.server.folders import results_folder
 
 SCREEN_PX = 1200  # the longer side: twice the stage's height, for dense displays

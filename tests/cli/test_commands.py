@@ -10,32 +10,8 @@ from PIL import Image
 
 import facecore
 from facecore.captions import strip
-from facecore.cli import batch, main
+from facecore.cli import batch
 from facecore.photo import load_photo, save_photo
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs the command in an empty folder, and returns its exit status and all that it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["facecore", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        printed, code = "".join(capsys.readouterr()), stop.value.code
-        return (1, printed + code) if isinstance(code, str) else (code, printed)
-
-    return run
-
-
-@pytest.fixture
-def put(tmp_path, astronaut):
-    def put(*names):
-        for name in names:
-            save_photo(astronaut, tmp_path / name)
-
-    return put
 
 
 def names_in(folder):
@@ -135,7 +111,7 @@ def test_a_pattern_keeps_its_subfolders_so_that_a_second_run_does_only_the_new_p
 
 def test_ctrl_c_finishes_the_photos_under_way_and_says_what_is_left(run, put, monkeypatch):
     put(*(f"in/{number}.jpg" for number in range(40)))
-    monkeypatch.setattr(batch, "load_photo", lambda path: signal.raise_signal(signal.SIGINT) or load_photo(path))
+    monkeypatch.setattr(batch, "read_photo_file", lambda path: signal.raise_signal(signal.SIGINT) or path.read_bytes())
     status, printed = run("age", "in", "--to", "70", "-o", "out")
     written = names_in("out")
     assert status == 130 and f"Interrupted with {40 - len(written)} of 40 to go" in printed

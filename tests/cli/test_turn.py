@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 
 from facecore import FacecoreError, find_faces, turn
 from facecore.cli import app
-from facecore.photo import ALTERED_NOTE, load_photo
+from facecore.marks import ALTERED_NOTE
+from facecore.photo import load_photo
 from facecore.pose.exports import SWEEP_FRAMES
 from facecore.pose.refit import fitted
 

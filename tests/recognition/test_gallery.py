@@ -11,7 +11,7 @@ import pytest
 import facecore
 from facecore import FacecoreError, Gallery
 from facecore.recognition.entry import Entry
-from facecore.recognition.intake import enrol_photo
+from facecore.recognition.intake import Intake
 from facecore.recognition.names import checked_name, name_from_path
 from facecore.recognition.table import as_csv, rows_of
 from facecore.ui.gallery.html import people_strip
@@ -120,9 +120,10 @@ def test_a_mistake_is_named(gallery, demo, call, cause):
 
 
 def test_a_batch_skips_what_could_enrol_the_wrong_face(gallery, demo):
-    assert "3 faces" in enrol_photo(gallery, "G", demo("group")[0].photo)
     tiny = cv2.resize(demo("Blend_A")[0].photo, (56, 56), interpolation=cv2.INTER_AREA)
-    assert "too small" in enrol_photo(gallery, "G", tiny)
+    for photo, cause in (demo("group")[0].photo, "3 faces"), (tiny, "too small"):
+        with pytest.raises(FacecoreError, match=cause):
+            Intake(gallery, names_are_typed=True).enrol("a.jpg", "G", photo)
     assert len(gallery) == 6
 
 
@@ -131,10 +132,35 @@ def test_two_spellings_of_a_name_are_one():
 
 
 @pytest.mark.parametrize(
-    ("path", "name"), [("Blend_A.jpg", "Blend A"), ("A (2).jpg", "A"), ("李/1.jpg", "李"), ("IMG_1.jpg", "IMG 1")]
+    ("folder", "inside", "name"),
+    [
+        ("", "Blend_A.jpg", "Blend A"),
+        ("", "IMG_1.jpg", "IMG 1"),
+        ("album", "A (2).jpg", "A"),
+        ("album", "Picasso.jpg", "Picasso"),
+        ("album", "李/1.jpg", "李"),
+        ("album", "1042/front.jpg", "1042"),
+        ("album", "A/2019/1.jpg", "A"),
+        ("album", "A/trip/beach.jpg", "A"),
+        ("album", "2019/05/A/1.jpg", "A"),
+        ("album", "2019-05-01/A.jpg", "A"),
+        ("A", "01.jpg", "A"),
+        ("A", "2019/IMG_0042 (2).HEIC", "A"),
+        ("/album/A/2019", "PXL_20190501_120000.MP.jpg", "A"),
+    ],
 )
-def test_a_photos_place_names_its_person(path, name):
-    assert name_from_path(PurePath(path)) == name
+def test_a_photos_place_names_its_person(folder, inside, name):
+    assert name_from_path(PurePath(inside), PurePath(folder)) == name
+
+
+def test_merging_says_when_one_name_covers_two_people(gallery, demo):
+    other = Gallery()
+    other.enrol("A", demo("A_turned")[0])
+    other.enrol("C", demo("Blend_D")[0])
+    intake = Intake(gallery, names_are_typed=True)
+    assert intake.merge("A photo", other) == 2
+    [doubt] = intake.doubts
+    assert "added to C, but looks like someone else" in doubt
 
 
 @pytest.mark.parametrize(("name", "cell"), [('लता, "x"', 'लता, "x"'), ("=1+1", "'=1+1"), ("@a", "'@a")])

@@ -33,14 +33,57 @@ def test_add_names_people_by_subfolder_or_file_and_lists_what_it_skipped(run):
     assert (list(Gallery.load("g").people), Gallery.load("g").method) == (["李"], "pca")
 
 
+def lay_out(**letters_by_path):
+    for path, letter in letters_by_path.items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(PROBES / "1-Blend_A_turned.jpg" if letter == "a" else PEOPLE / f"Blend_{letter}.jpg", path)
+
+
+def photo_counts():
+    return {name: len(entries) for name, entries in Gallery.load("g").people.items()}
+
+
+@pytest.mark.parametrize("given", ["al", "al/**/*.jpg", "al/A al/B", "al/A/2019/1.jpg al/A/02.jpg al/B/2019/1.jpg"])
+def test_people_get_the_same_names_however_their_photos_are_given(run, given):
+    lay_out(**{"al/A/2019/1.jpg": "A", "al/A/02.jpg": "a", "al/B/2019/1.jpg": "B"})
+    assert run("add", "g", *given.split()).exit_code == 0
+    assert photo_counts() == {"A": 2, "B": 1}
+
+
+def test_a_file_that_is_no_photo_is_listed_and_is_no_failure(run):
+    lay_out(**{"al/A/1.jpg": "A", "al/B/1.raw": "B"})
+    added = run("add", "g", "al")
+    assert added.exit_code == 0 and f"Skipped {Path('al/B/1.raw')}" in added.stderr
+
+
 def test_two_people_whose_files_have_one_name_are_never_merged(run):
-    for letter in "AB":
-        Path("album", letter).mkdir(parents=True)
-        shutil.copy(PEOPLE / f"Blend_{letter}.jpg", f"album/{letter}/1.jpg")
-    for expanded in (["album/A/1.jpg", "album/B/1.jpg"], ["album/A", "album/B"]):
-        assert "would both be enrolled as 1" in str(run("add", "g", *expanded).exception)
-    assert run("add", "g", "album/**/*.jpg").exit_code == 0
-    assert list(Gallery.load("g").people) == ["A", "B"]
+    lay_out(**{"A/front.jpg": "A", "B/front.jpg": "B"})
+    for expanded in (["A/front.jpg", "B/front.jpg"], ["A", "B"]):
+        assert "would both be enrolled as front" in str(run("add", "g", *expanded).exception)
+
+
+@pytest.mark.parametrize("method", ["learnt", "pca"])
+def test_a_stranger_joins_a_name_only_if_it_was_typed_and_is_then_pointed_out(run, method):
+    lay_out(**{"Team/Sales/C.jpg": "C", "Team/Sales/D.jpg": "D"})
+    added = run("add", "g", "Team", "--method", method)
+    assert added.exit_code == 1 and "D.jpg: This looks like someone other than" in added.stderr
+    assert photo_counts() == {"Sales": 1}
+    added = run("add", "g", "Team/Sales/D.jpg", "--name", "Sales")
+    assert added.exit_code == 0 and "looks like someone else" in added.stderr
+    assert photo_counts() == {"Sales": 2}
+
+
+def test_a_csv_replaces_only_an_earlier_one(run, gallery):
+    gallery.save("g")
+    lay_out(**{"a.jpg": "A"})
+    Path("staff.csv").write_text("name,phone")
+    for name in ("g", "a.jpg", "staff.csv"):
+        before = Path(name).read_bytes()
+        assert "never replaced" in str(run("identify", "g", "a.jpg", "--csv", name, "--overwrite").exception)
+        assert Path(name).read_bytes() == before
+    for top in (1, 2):
+        run("identify", "g", "a.jpg", "--top", top, "--csv", "out.csv", "--overwrite")
+        assert len(Path("out.csv").read_bytes().splitlines()) == 1 + top
 
 
 def test_other_settings_keep_a_saved_sface_without_downloading_it(run, gallery):

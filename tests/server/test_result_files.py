@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from facecore.photo import ALTERED_NOTE
+from facecore.marks import ALTERED_NOTE
 from facecore.server.result_files import SCREEN_PX, close_up, data_url, fit_screen
 from facecore.ui.age.tab import first_target
 

@@ -56,9 +56,9 @@ class Timeline:
         years = [captioned(self.at(age), f"{age:.0f}") for age in np.linspace(first, last, math.ceil(last - first) + 1)]
         return [*years[:1] * HELD_FRAMES, *years, *years[-1:] * HELD_FRAMES, *years[::-REWIND_YEARS]]
 
-    def save_animation(self, path: str | os.PathLike[str]) -> None:
+    def save_animation(self, path: str | os.PathLike[str], *, origin: str = "") -> None:
         """Write a looping WebP or GIF, by the name's suffix."""
-        save_animation(self.frames(), path, FRAME_MS)
+        save_animation(self.frames(), path, FRAME_MS, origin=origin)
 
 
 def timeline(

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from facecore.photo import written_whole
+from facecore.files import written_whole
 
 
 @dataclass(frozen=True)
@@ -25,5 +25,5 @@ class Checkpoint:
         return saved
 
     def write(self, path: Path) -> None:
-        with written_whole(path) as partial:
-            torch.save(vars(self), partial)
+        with written_whole(path) as file:
+            torch.save(vars(self), file)

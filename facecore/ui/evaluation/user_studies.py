@@ -10,7 +10,7 @@ import gradio as gr
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import AlbumPhoto
 from facecore.evaluation.user_studies import BEST, COLUMNS, REASONABLE, SIMILAR, UserStudy, new_study
-from facecore.photo import written_whole
+from facecore.files import write_whole
 from facecore.recognition.table import as_csv
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
 from facecore.server.result_files import download_path
@@ -91,6 +91,5 @@ def _download(studies: Sequence[UserStudy]) -> Any:
     if not studies:
         return gr.update(value=None, interactive=False)
     rows = [{"run": run, **row} for run, study in enumerate(studies, 1) for row in study.rows()]
-    with written_whole(path := download_path("studies.csv")) as partial:
-        partial.write_bytes(as_csv(rows, ("run", *COLUMNS)))
+    write_whole(path := download_path("studies.csv"), as_csv(rows, ("run", *COLUMNS)))
     return gr.update(value=str(path), interactive=True)

@@ -8,11 +8,11 @@ from typing import Any
 import gradio as gr
 
 from facecore.bundle import ASSETS
-from facecore.errors import FacecoreError
+from facecore.errors import FacecoreError, message_for
 from facecore.face.finder import require_faces
 from facecore.photo import MAX_BYTES, load_photo
 from facecore.recognition.gallery import Gallery
-from facecore.recognition.intake import enrol_photo
+from facecore.recognition.intake import Intake
 from facecore.recognition.names import checked_name, name_from_path
 from facecore.server.gallery_store import PAGE_LIMITS, GalleryStore
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
@@ -40,7 +40,7 @@ class PeoplePanel:
             with gr.Row(elem_id="gallery-enrol"):
                 self.demo = gr.Button("Load the demo", variant="primary", size="md", min_width=160, scale=0)
                 self._name = gr.Textbox(
-                    label="Name", placeholder="Name (or named by file or subfolder)", container=False, min_width=260
+                    label="Name", placeholder="Name (or named by file or folder)", container=False, min_width=260
                 )
                 self._choosers = gr.HTML(
                     CHOOSERS,
@@ -112,21 +112,23 @@ class PeoplePanel:
         def enrol(gallery: Gallery) -> str:
             self._galleries.check_room()
             typed, skipped = checked_name(name) if name.strip() else None, []
+            intake = Intake(gallery, names_are_typed=typed is not None)
             for file in progress.tqdm(sent.files, "Enrolling", unit="photos"):
                 self._galleries.of(request.session_hash)  # a long batch is not idleness
                 try:
-                    problem = enrol_photo(
-                        gallery, typed or name_from_path(PurePosixPath(file["name"])), uploaded_path(file, MOST_FILES)
-                    )
-                except FacecoreError as error:
-                    problem = str(error)
-                skipped += [(file["name"], problem)] if problem else []
-            return markup.report(f"Added {markup.counted(len(sent.files) - len(skipped), 'photo', 'photos')}.", skipped)
+                    person = typed or name_from_path(PurePosixPath(file["name"]), PurePosixPath(file.get("folder", "")))
+                    intake.enrol(file["name"], person, uploaded_path(file, MOST_FILES))
+                except (FacecoreError, MemoryError) as error:
+                    skipped.append((file["name"], message_for(error)))
+            summary = f"Added {markup.counted(intake.added.total(), 'photo', 'photos')}."
+            return markup.report(summary, skipped) + "".join(map(markup.problem, intake.doubts))
 
         def open_file(gallery: Gallery) -> str:
             self._galleries.check_room()
-            added = gallery.merge(read_gallery(uploaded_path(sent.files[0], MOST_FILES)))
-            return markup.note(f"Added {markup.counted(added, 'photo', 'photos')} from the file.")
+            intake = Intake(gallery, names_are_typed=True)
+            added = intake.merge("A photo in the file", read_gallery(uploaded_path(sent.files[0], MOST_FILES)))
+            summary = f"Added {markup.counted(added, 'photo', 'photos')} from the file."
+            return markup.note(summary) + "".join(map(markup.problem, intake.doubts))
 
         with deleting(sent.files):
             updates = self._changing(request, open_file if sent.is_gallery else enrol)

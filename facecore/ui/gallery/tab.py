@@ -10,7 +10,7 @@ import gradio as gr
 from facecore.choice import numbered_face
 from facecore.errors import FacecoreError
 from facecore.face.finder import require_faces
-from facecore.photo import written_whole
+from facecore.files import write_whole
 from facecore.recognition import download
 from facecore.recognition.entry import Entry
 from facecore.recognition.gallery import Gallery
@@ -138,8 +138,7 @@ class GalleryTab:
                 raise FacecoreError(EXPIRED)
             gallery = _using(self.galleries.of(request.session_hash), method, VIEW_CHOICES[views], aged)
             results = [self._ready(gallery).identify(face, TOP) for face in self._photo_cache.of(selection).faces]
-            with written_whole(path := download_path("matches.csv")) as partial:
-                partial.write_bytes(as_csv(rows_of(selection.upload.name, results)))
+            write_whole(path := download_path("matches.csv"), as_csv(rows_of(selection.upload.name, results)))
         return str(path)
 
     def _prepare(self, gallery: Gallery, progress: gr.Progress | None = None) -> None:
@@ -207,8 +206,7 @@ class GalleryTab:
 
 def _arrival_of(probe: Path) -> str:
     """The photo slot reads only from where uploads go."""
-    with written_whole(path := download_path(probe.name)) as partial:
-        partial.write_bytes(probe.read_bytes())
+    write_whole(path := download_path(probe.name), probe.read_bytes())
     return sent_arrival(str(path), (0, 0))
 
 

@@ -17,7 +17,8 @@ element.addEventListener("change", async ({ target }) => {
     const alias = props.prefix + crypto.getRandomValues(new Uint32Array(4)).join("");
     const fits = file.size <= props.most_bytes && files.length < props.most_files;
     const sent = fits ? await upload(new File([file], alias)).catch(() => null) : null;
-    files.push({ name: named(file), size: file.size, upload: sent?.path ?? "" });
+    const folder = file.webkitRelativePath.split("/")[0];
+    files.push({ name: named(file), folder, size: file.size, upload: sent?.path ?? "" });
   }
   element.inert = false;
   status("");

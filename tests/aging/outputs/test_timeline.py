@@ -7,7 +7,7 @@ from PIL import Image, ImageSequence
 import facecore
 from facecore.aging.ager import portrait_box
 from facecore.geometry.filters import resized
-from facecore.photo import ALTERED_NOTE
+from facecore.marks import ALTERED_NOTE
 
 
 @pytest.fixture(scope="module")

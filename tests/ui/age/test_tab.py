@@ -8,7 +8,8 @@ from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 import facecore
-from facecore.photo import ALTERED_NOTE, MAX_BYTES, load_photo
+from facecore.marks import ALTERED_NOTE
+from facecore.photo import MAX_BYTES, load_photo
 from facecore.server import photo_cache
 from facecore.server.result_files import SCREEN_PX
 from tests.ui.visitor import Visitor, as_jpeg, centre, encode, face_in

@@ -150,3 +150,18 @@ def test_a_full_server_refuses_more_and_drops_nobody(example_face):
     with pytest.raises(FacecoreError, match="no room"):
         galleries.check_room()
     assert len(galleries.of("second")) == 0 and len(galleries.of("first")) == 1
+
+
+def test_a_folder_names_its_people_as_on_the_command_line(open_tab, tmp_path):
+    page = open_tab()
+    for name, photo in {"A/01.jpg": A, "A/02.jpg": TURNED_A, "Team/Sales/C.jpg": A, "Team/Sales/D.jpg": B}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(photo, tmp_path / name)
+    choose(page, "folder", tmp_path / "A")
+    expect(page.locator(".people button")).to_have_text(["A2 photos"])
+    choose(page, "folder", tmp_path / "Team")
+    expect(page.locator(".skipped li")).to_contain_text(["someone other than the person enrolled as Sales"])
+    expect(page.locator(".people button")).to_have_text(["A2 photos", "Sales"])
+    page.get_by_placeholder("Name (or").fill("A")
+    choose(page, "photos", B)
+    expect(page.locator("#gallery-report")).to_contain_text("Blend_B.jpg was added to A, but looks like someone else")
