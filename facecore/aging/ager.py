@@ -1,6 +1,5 @@
 """Age a face: predict, repaint, warp, paste back."""
 
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from facecore.aging.options import ADULT_AGE, DEFAULT_INFLUENCE, Family, Options
+from facecore.aging.minors import youngest_in_whole_photo
+from facecore.aging.options import OPTIONS, Options, documenting
 from facecore.aging.outputs.stages import draw_stages
 from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.prepared import PreparedPerson, PreparedPicture
@@ -17,8 +17,7 @@ from facecore.aging.render.change import Canvas, Excerpt, render
 from facecore.aging.render.repaint import Painter, scalp_recolouring
 from facecore.aging.sketch import Sketch
 from facecore.bundle import Bundle, default_bundle
-from facecore.errors import FacecoreError
-from facecore.face.face import Face, check_face
+from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
 from facecore.face.prepared import Latest
 from facecore.geometry.box import Box
 
@@ -75,57 +74,48 @@ def portrait_box(face: Face) -> Box:
     return Box.around(face.frame.outward(PORTRAIT), 0, face.photo.shape)
 
 
+@documenting(OPTIONS)
 def reage(face: Face, age: float, **options: Any) -> np.ndarray:
-    """Return the photo with this face at another age. The options are those of `age_study`."""
+    """Return the photo with this face at another age.
+
+    A face that is made younger, and under 18, comes back as a portrait: never on an adult's body.
+    """
     return age_study(face, age, **options).picture
 
 
-def age_study(
-    face: Face,
-    age: float,
-    *,
-    method: str = "full",
-    grey_hair: float = 1.0,
-    wrinkles: float = 1.0,
-    variation: int = 0,
-    father: Face | None = None,
-    mother: Face | None = None,
-    influence: float = DEFAULT_INFLUENCE,
-    parents_mode: str = "guide",
-    others: Sequence[Face] = (),
-    sketch: np.ndarray | Sketch | None = None,
+@documenting(OPTIONS)
+def age_study(face: Face, age: float, **options: Any) -> AgeStudy:
+    """Age a face as `reage` does, and return the picture with its parts."""
+    return study_with(face, age, Options(**options), default_bundle())
+
+
+def study_with(
+    face: Face, age: float, options: Options, bundle: Bundle, person: PreparedPerson | None = None
 ) -> AgeStudy:
-    """Age a face. A face made younger than 18 comes back as a portrait, never on an adult's body.
-
-    Parents steer the "guided" and "full" methods. Hair, wrinkles, variation and the sketch belong to "full" alone.
-    """
-    check_face("the photo", face)
-    if sketch is not None and not isinstance(sketch, Sketch):
-        if np.shape(sketch) != face.photo.shape[:2]:
-            raise FacecoreError(
-                f"The sketch must be a 2-D array of the photo's shape, {face.photo.shape[:2]}, not {np.shape(sketch)}."
-            )
-        sketch = Sketch.drawn_on(sketch, face.landmarks)
-    drawn = sketch if sketch is not None and method == "full" and sketch.strokes.any() else None
-    family = Family(father, mother, influence, parents_mode, others)
-    return study_with(face, Options(age, method, grey_hair, wrinkles, variation, family, drawn), default_bundle())
-
-
-def study_with(face: Face, options: Options, bundle: Bundle, person: PreparedPerson | None = None) -> AgeStudy:
     """`person` lets several pictures of one person share a prediction and creases. Without it a face has its own."""
-    age, family, guided = options.age, options.family, options.method != "ages"
+    check_face("the photo", face)
+    age = checked_number("target age", age, AGE_RANGE)
+    options.check_fit(face.photo)
+    sketch = _sketch_in_use(face, options)
     picture, person = face.prepared(PreparedPicture.of, bundle), person or face.prepared(PreparedPerson.of, bundle)
-    head, who = picture.head, (face.age, face.sex, family.key, guided)
-    is_portrait = age < min(ADULT_AGE, face.age)
+    head, who = picture.head, (face.age, face.sex, options.family_key, options.method == "ages")
+    is_portrait = age < youngest_in_whole_photo(face.age)
     box = portrait_box(face) if is_portrait else Box.whole(face.photo.shape)
     with ThreadPoolExecutor(1) as second_core:
-        scalp = second_core.submit(scalp_recolouring, face, picture, options)
-        prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, family, guided, bundle))
-        painter = Painter(face, picture, person, prediction, options, bundle)
-        if age == face.age and options.sketch is None:
+        scalp = second_core.submit(scalp_recolouring, face, age, picture, options)
+        prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, options, bundle))
+        painter = Painter(face, age, picture, person, prediction, options, sketch, bundle)
+        if age == face.age and sketch is None:
             return AgeStudy(box, face.landmarks, False, prediction.parent_ratios, painter, None)
         movement = reshape.displacement(head, prediction.shape_by(age), face.age, age)
         flow = second_core.submit(reshape.backward_flow, head, movement, face.age, age)
         canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
     landmarks = face.landmarks + movement * head.view.scale - (box.left, box.top, 0)
     return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, (canvas, flow.result()))
+
+
+def _sketch_in_use(face: Face, options: Options) -> Sketch | None:
+    sketch = options.sketch
+    if isinstance(sketch, np.ndarray):
+        sketch = Sketch.drawn_on(sketch, face.landmarks)
+    return sketch if sketch is not None and options.method == "full" and sketch.strokes.any() else None

@@ -1,4 +1,4 @@
-"""Turn what a user drew, as lines on the page or as a picture, into the engine's sketch."""
+"""Turn what a user drew, as lines on the page or as a picture, into the engine's sketch or mask."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from facecore.aging.sketch import Sketch
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
 from facecore.geometry.align import Frame, Window
-from facecore.geometry.filters import resized
+from facecore.geometry.filters import luminance, resized
 from facecore.photo import Rgb
 
 PAD = Window(1.35, 512, drop=-0.04)  # the face as it is drawn on
@@ -45,12 +45,7 @@ def sketch_from_lines(lines: Iterable[Line], face: Face) -> Sketch | None:
 
 def sketch_from_picture(drawing: Rgb, photo: Rgb) -> np.ndarray:
     """Read strokes drawn on a plain sheet, or on a copy of the photo. Blue smooths, and any other colour wrinkles."""
-    (height, width), (photo_height, photo_width) = drawing.shape[:2], photo.shape[:2]
-    if abs(width / height / (photo_width / photo_height) - 1) > ASPECT_WITHIN:
-        raise FacecoreError(
-            f"It is {width} x {height} pixels, which does not fit over a photo of {photo_width} x {photo_height}. "
-            "Draw on a copy of the photo, or on a sheet of its shape."
-        )
+    _check_shape(drawing, photo)
     plain = np.full_like(drawing, np.median(drawing[::4, ::4], axis=(0, 1)))
     differences = (cv2.absdiff(drawing, paper).max(axis=2) for paper in (plain, resized(photo, drawing.shape)))
     drawn = min(differences, key=lambda difference: float(difference.mean())) > LEAST_INK_LEVELS
@@ -59,3 +54,18 @@ def sketch_from_picture(drawing: Rgb, photo: Rgb) -> np.ndarray:
     blue = cv2.subtract(drawing[..., 2], drawing[..., 0]) > LEAST_BLUE_LEVELS
     ink = np.where(blue, np.float32(BRUSH_INK["smooth"]), np.float32(BRUSH_INK["wrinkle"])) * drawn
     return np.clip(resized(ink, photo.shape), -1, 1)
+
+
+def mask_from_picture(drawing: Rgb, photo: Rgb) -> np.ndarray:
+    """Read a picture over the photo as weights: 0 for black, 1 for white."""
+    _check_shape(drawing, photo)
+    return resized(luminance(drawing), photo.shape) / np.float32(255)
+
+
+def _check_shape(drawing: Rgb, photo: Rgb) -> None:
+    (height, width), (photo_height, photo_width) = drawing.shape[:2], photo.shape[:2]
+    if abs(width / height / (photo_width / photo_height) - 1) > ASPECT_WITHIN:
+        raise FacecoreError(
+            f"It is {width} x {height} pixels, which does not fit over a photo of {photo_width} x {photo_height}. "
+            "Draw on a copy of the photo, or on a sheet of its shape."
+        )

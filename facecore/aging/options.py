@@ -1,22 +1,23 @@
-"""What a user can set, with its ranges."""
+"""What a user can set. An option declared in `Options` is in the library, the command line, the API and the page."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import inspect
+import textwrap
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, get_args
 
+import numpy as np
+
+from facecore.aging.option_kinds import Choice, Kind, Number, Relative, Relatives, Strokes
 from facecore.aging.sketch import Sketch
 from facecore.errors import FacecoreError
-from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
+from facecore.face.face import AGE_RANGE, Face
+from facecore.signatures import Function, spelt_out
 
 SLIDER_AGE_RANGE = (2, 90)
 YEARS_RANGE = (-AGE_RANGE[1], AGE_RANGE[1])
-GREY_HAIR_RANGE = (0.0, 2.0)
-WRINKLE_RANGE = (0.0, 2.0)
-VARIATION_RANGE = (0, 99)
-INFLUENCE_RANGE, DEFAULT_INFLUENCE = (0.0, 1.0), 0.5
-METHODS = ("full", "guided", "ages")
-PARENTS_MODES = ("guide", "training")
-MOST_OTHERS = 8
-ADULT_AGE = 18
+METHODS = {"full": "Full", "guided": "Guided prediction only", "ages": "AGES baseline"}
+PARENTS_MODES = {"guide": "Pull the guide", "training": "Extend the training patterns"}
 FATHER, MOTHER, REAL = "Father's photo", "Mother's photo", "Real photo"  # as messages name them
 
 
@@ -24,60 +25,88 @@ def other_slot(index: int) -> str:
     return f"Extra photo {index + 1}"
 
 
-def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise FacecoreError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Options:
+    """Checked values. An option may be None only if that is its default.
 
+    The endpoint takes its arguments in this order, so a new option goes last.
+    """
 
-@dataclass(frozen=True)
-class Family:
-    """The other photos that guide a prediction."""
-
-    father: Face | None = None
-    mother: Face | None = None
-    influence: float = DEFAULT_INFLUENCE
-    parents_mode: str = "guide"
-    others: Sequence[Face] = ()
+    method: Annotated[
+        str, Choice("Method", "The three that Tsai et al. compare. Only the full method adds fine detail.", METHODS)
+    ] = "full"
+    grey_hair: Annotated[
+        float, Number("Grey hair", "How far hair greys, or regains its colour. 0 leaves it alone.", (0, 2), 0.1)
+    ] = 1.0
+    wrinkles: Annotated[float, Number("Wrinkles", "How deep they are. 1 is typical for the age.", (0, 2), 0.1)] = 1.0
+    variation: Annotated[int, Number("Variation", "Each is another plausible future.", (0, 99), 1, whole=True)] = 0
+    father: Annotated[Face | None, Relative(FATHER, "The father, towards whom the face ages.", family=True)] = None
+    mother: Annotated[Face | None, Relative(MOTHER, "The mother, towards whom the face ages.", family=True)] = None
+    influence: Annotated[
+        float, Number("Influence", "How much the parents count. 0 ignores them.", (0, 1), 0.05, family=True)
+    ] = 0.5
+    parents_mode: Annotated[
+        str, Choice("How parents are used", "Extending the training patterns is milder.", PARENTS_MODES, family=True)
+    ] = "guide"
+    others: Annotated[
+        Sequence[Face], Relatives("More photos", "The same person at other ages.", most=8, family=True)
+    ] = ()
+    sketch: Annotated[
+        np.ndarray | Sketch | None, Strokes("Sketch", "Strokes over the photo that add wrinkles or smooth them.")
+    ] = None
 
     def __post_init__(self) -> None:
-        checked_number("parents' influence", self.influence, INFLUENCE_RANGE)
-        _check_choice("parents' mode", self.parents_mode, PARENTS_MODES)
-        if not isinstance(self.others, Sequence) or len(self.others) > MOST_OTHERS:
-            raise FacecoreError(f"Give the other photos as a list of at most {MOST_OTHERS} faces.")
-        for slot, parent in self.parents.items():
-            check_face(f"the {slot}", parent)
-        for number, other in enumerate(self.others, 1):
-            check_face(f"extra photo {number}", other)
+        for name, option in OPTIONS.items():
+            if (value := getattr(self, name)) is not None or option.default is not None:
+                object.__setattr__(self, name, option.kind.checked(name.replace("_", " "), value))
+
+    def check_fit(self, photo: np.ndarray) -> None:
+        """Refuse an array that does not lie over the photo."""
+        for name, value in self.keywords().items():
+            if isinstance(value, np.ndarray) and value.shape != photo.shape[:2]:
+                raise FacecoreError(
+                    f"The {name} setting must be a 2-D array of the photo's shape, {photo.shape[:2]}, "
+                    f"not {value.shape}."
+                )
+
+    def keywords(self, names: Collection[str] | None = None) -> dict[str, Any]:
+        """Return these options, or all, as the library's calls take them."""
+        return {name: getattr(self, name) for name in (OPTIONS if names is None else names)}
 
     @property
     def parents(self) -> dict[str, Face]:
         return {slot: face for slot, face in (("father", self.father), ("mother", self.mother)) if face is not None}
 
     @property
-    def key(self) -> tuple[object, ...]:
+    def family_key(self) -> Hashable:
         """Equal for families that predict alike, and holding no photo alive."""
         faces = [(slot, face.key) for slot, face in (*self.parents.items(), *enumerate(self.others))]
         return *faces, self.influence, self.parents_mode
 
 
 @dataclass(frozen=True)
-class Options:
-    age: float
-    method: str = "full"
-    grey_hair: float = 1.0
-    wrinkles: float = 1.0
-    variation: int = 0
-    family: Family = Family()
-    sketch: Sketch | None = None
+class Option:
+    hint: Any
+    kind: Kind
+    default: Any
 
-    def __post_init__(self) -> None:
-        numbers = {
-            "age": checked_number("target age", self.age, AGE_RANGE),
-            "grey_hair": checked_number("amount of grey hair", self.grey_hair, GREY_HAIR_RANGE),
-            "wrinkles": checked_number("wrinkle strength", self.wrinkles, WRINKLE_RANGE),
-        }
-        for name, number in numbers.items():  # a NumPy scalar would turn every picture it touches to double precision
-            object.__setattr__(self, name, number)
-        if not checked_number("variation", self.variation, VARIATION_RANGE).is_integer():
-            raise FacecoreError(f"The variation must be a whole number, not {self.variation!r}.")
-        _check_choice("method", self.method, METHODS)
+
+OPTIONS = {part.name: Option(*get_args(part.type), default=part.default) for part in fields(Options)}  # type: ignore[misc]
+# Those that suit any face, and those that a comparison of the methods takes.
+GROUP_OPTIONS = [name for name, one in OPTIONS.items() if not (one.kind.family or isinstance(one.kind, Strokes))]
+COMPARISON_OPTIONS = [name for name in OPTIONS if name != "method"]
+
+
+def documenting(names: Collection[str]) -> Callable[[Function], Function]:
+    """Show these options in the signature and the docstring of a function that takes `**options`."""
+    options = {name: OPTIONS[name] for name in names}
+
+    def decorate(function: Function) -> Function:
+        lines = (
+            f"{name}{f' ({kind.allowed})' if kind.allowed else ''}: {kind.help}"
+            for name, kind in ((name, option.kind) for name, option in options.items())
+        )
+        function.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:\n" + textwrap.indent("\n".join(lines), "    ")
+        return spelt_out((name, option.hint, option.default) for name, option in options.items())(function)
+
+    return decorate

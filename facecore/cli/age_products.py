@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import facecore
+from facecore.age_arguments import ARGUMENTS, Argument
+from facecore.aging.options import COMPARISON_OPTIONS, GROUP_OPTIONS, Options
 from facecore.captions import strip
 from facecore.errors import FacecoreError
 from facecore.photo import Rgb, save_photo
@@ -13,18 +15,26 @@ from facecore.photo import Rgb, save_photo
 # Each product, and the suffix that it must have if it is not a plain picture.
 PRODUCTS = {"picture": None, "strip": None, "animation": ".webp", "gif": ".gif", "compare": None, "stages": None}
 TIMELINES = ("strip", "animation", "gif")
-ONE_FACE_FLAGS = ("--to", "--father", "--mother", "--other", "--sketch", "--span", "--real")
-NEEDS = {"--father-age": "--father", "--mother-age": "--mother", "--other-age": "--other"}
+ONE_FACE_FLAGS = ("--to", "--span", "--real")
 
 
-def check_together(product: str, flags: dict[str, Any]) -> None:
+def flag_of(argument: Argument) -> str:
+    """A list is given by repeating its flag, which is therefore singular."""
+    return "--" + (argument.name.removesuffix("s") if argument.is_list else argument.name).replace("_", "-")
+
+
+def check_together(product: str, flags: dict[str, Any], arguments: dict[str, Any]) -> None:
     """Refuse options that would be ignored, and name the one that is missing. A flag not given is None."""
     given = {flag for flag, value in flags.items() if value is not None}
-    for flag, needed in NEEDS.items():
-        if flag in given and needed not in given:
-            raise FacecoreError(f"{flag} needs {needed}.")
+    by_name = {argument.name: argument for argument in ARGUMENTS}
+    in_use = [argument for argument in ARGUMENTS if argument.default is None and arguments[argument.name] is not None]
+    for argument in in_use:
+        if by_name[argument.option] not in in_use:
+            raise FacecoreError(f"{flag_of(argument)} needs {flag_of(by_name[argument.option])}.")
     if "--years" in given:
-        clashes = [flag for flag in ONE_FACE_FLAGS if flag in given] + ["--make"] * (product != "picture")
+        clashes = [flag for flag in ONE_FACE_FLAGS if flag in given]
+        clashes += [flag_of(argument) for argument in in_use if argument.option not in GROUP_OPTIONS]
+        clashes += ["--make"] * (product != "picture")
         if clashes:
             raise FacecoreError(f"--years ages everyone in the photo, so it does not go with {clashes[0]}.")
     elif product in TIMELINES and "--to" in given:
@@ -55,14 +65,13 @@ class AgeProduct:
     span: Sequence[float]
     real: "facecore.Face | None"
 
-    def make(self, face: "facecore.Face", options: dict[str, Any]) -> "Rgb | facecore.Timeline":
+    def make(self, face: "facecore.Face", options: Options) -> "Rgb | facecore.Timeline":
         if self.age is None:
-            life = facecore.timeline(face, *self.span, progress=self._progress, **options)
+            life = facecore.timeline(face, *self.span, progress=self._progress, **options.keywords())
             return life.strip() if self.kind == "strip" else life
         if self.kind == "compare":
-            every_method = {name: value for name, value in options.items() if name != "method"}
-            return facecore.compare(face, self.age, real=self.real, **every_method).strip()
-        study = facecore.age_study(face, self.age, **options)
+            return facecore.compare(face, self.age, real=self.real, **options.keywords(COMPARISON_OPTIONS)).strip()
+        study = facecore.age_study(face, self.age, **options.keywords())
         if self.kind == "picture":
             return study.picture
         if not study.stages:

@@ -121,7 +121,7 @@ def children(lab: Lab) -> Iterator[Figure]:
         real = adult and lab.judges.judge(load_photo(lab.data / adult.file)).identity
         for record in (r for r in photos if 4 <= r.age <= 12):
             face, child = true_face(lab.data, record), load_photo(lab.data / record.file)
-            aged = lab.judges.judge(study_with(face, Options(35), bundle).picture if face else child)
+            aged = lab.judges.judge(study_with(face, 35, Options(), bundle).picture if face else child)
             ages.append(np.nan_to_num(aged.age, nan=record.age))
             if real is not None:
                 likenesses.append((lab.judges.judge(child).identity @ real, aged.identity @ real))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from facecore.aging.ager import age_study
+from facecore.aging.options import COMPARISON_OPTIONS, documenting
 from facecore.aging.outputs.framing import aligned, as_taken
 from facecore.appearance.model import frontal_shape
 from facecore.bundle import default_bundle
@@ -32,8 +33,9 @@ class Comparison:
         return strip(zip(self.captions(), self.pictures.values(), strict=True))
 
 
+@documenting(COMPARISON_OPTIONS)
 def compare(face: Face, age: float, *, real: Face | None = None, **options: Any) -> Comparison:
-    """Age a face by each method. `real` is the person as they were at that age; the options are `age_study`'s."""
+    """Age a face by each method. `real` is the person as they were at that age."""
     if real is not None:
         check_face("the real photo", real)
     if "method" in options:

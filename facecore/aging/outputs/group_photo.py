@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from facecore.aging.ager import age_study
-from facecore.aging.options import ADULT_AGE, YEARS_RANGE
+from facecore.aging.minors import youngest_in_whole_photo
+from facecore.aging.options import GROUP_OPTIONS, YEARS_RANGE, documenting
 from facecore.aging.outputs.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face, checked_number
@@ -15,20 +17,14 @@ from facecore.photo import Rgb
 
 def age_after(age: float, years: float) -> float:
     """Return the age that a member of a group is given. Nobody is made younger than 18, so a child stays as it is."""
-    return float(np.clip(age + years, min(age, ADULT_AGE), AGE_RANGE[1]))
+    return float(np.clip(age + years, youngest_in_whole_photo(age), AGE_RANGE[1]))
 
 
-def reage_group(
-    faces: Sequence[Face],
-    years: float,
-    *,
-    method: str = "full",
-    grey_hair: float = 1.0,
-    wrinkles: float = 1.0,
-    variation: int = 0,
-    progress: Progress = iter,
-) -> Rgb:
+@documenting(GROUP_OPTIONS)
+def reage_group(faces: Sequence[Face], years: float, *, progress: Progress = iter, **options: Any) -> Rgb:
     """Return the faces' photo with each of them older by some years, or younger by a negative number."""
+    if unsuited := [name for name in options if name not in GROUP_OPTIONS]:
+        raise FacecoreError(f"A group takes only {', '.join(GROUP_OPTIONS)}, not {unsuited[0]}.")
     years = checked_number("number of years", years, YEARS_RANGE)
     if not isinstance(faces, Sequence) or not faces or not all(isinstance(face, Face) for face in faces):
         raise FacecoreError("Give a list of one or more faces, as facecore.find_faces(photo) returns.")
@@ -43,6 +39,6 @@ def reage_group(
         neighbours = tuple(frame for frame in frames if frame != face.frame)
         afresh = replace(face, photo=picture, neighbours=neighbours)
         target = age_after(face.age, years)
-        study = age_study(afresh, target, method=method, grey_hair=grey_hair, wrinkles=wrinkles, variation=variation)
+        study = age_study(afresh, target, **options)
         picture[study.changed.slices] = study.aged(study.excerpt(study.changed, study.changed.longer_side))
     return picture

@@ -23,7 +23,7 @@ def draw_stages(painter: Painter, finished: Canvas) -> dict[str, np.ndarray]:
 
     stages = {"Input": unwrapped(head.rgb), "Prediction": unwrapped(painter.predicted().rgb)}
     if options.method == "full":
-        if between(CREASES, painter.face.age, options.age) > 0:
+        if between(CREASES, painter.face.age, painter.age) > 0:
             creases = painter.creases()
             stages |= {"Stitched patches": grey(creases.pasted), "Poisson blended": grey(creases.blended)}
         stages["With detail"] = unwrapped(finished.rgb)

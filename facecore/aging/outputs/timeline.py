@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import cv2
 import numpy as np
 
-from facecore.aging.ager import age_study, portrait_box
-from facecore.aging.options import ADULT_AGE, SLIDER_AGE_RANGE
+from facecore.aging.ager import AgeStudy, age_study, portrait_box
+from facecore.aging.options import OPTIONS, SLIDER_AGE_RANGE, documenting
 from facecore.captions import captioned, strip
 from facecore.errors import FacecoreError
-from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
+from facecore.face.face import AGE_RANGE, Face, checked_number
 from facecore.geometry.box import Box
 from facecore.photo import Rgb, save_animation
 
@@ -61,6 +61,7 @@ class Timeline:
         save_animation(self.frames(), path, FRAME_MS, origin=origin)
 
 
+@documenting(OPTIONS)
 def timeline(
     face: Face,
     first: float = SLIDER_AGE_RANGE[0],
@@ -70,7 +71,7 @@ def timeline(
     progress: Progress = iter,
     **options: Any,
 ) -> Timeline:
-    """Age a face through a span of years. `size` is each picture's longer side; the options are `age_study`'s.
+    """Age a face through a span of years. `size` is each picture's longer side.
 
     A span that takes the face back to under 18 is a head-and-neck portrait throughout.
     """
@@ -78,9 +79,18 @@ def timeline(
     if first >= last:
         raise FacecoreError(f"A timeline's first age must be below its last, and {first:g} is not below {last:g}.")
     size = round(checked_number("size", size, SIZE_RANGE))
-    check_face("the photo", face)
-    is_portrait = first < min(ADULT_AGE, face.age)
-    box = portrait_box(face) if is_portrait else Box.around(face.frame.outward(SHOULDERS), 0, face.photo.shape)
     ages = (first, *(age for age in RENDERED_AGES if first < age < last), last)
-    studies = (age_study(face, age, **options) for age in progress(ages))
-    return Timeline(ages, tuple(study.aged(study.excerpt(box, size)) for study in studies), is_portrait)
+    pictures: list[Rgb] = []
+    is_portrait = False
+
+    def framed(study: AgeStudy) -> Rgb:
+        box = portrait_box(face) if is_portrait else Box.around(face.frame.outward(SHOULDERS), 0, face.photo.shape)
+        return study.aged(study.excerpt(box, size))
+
+    for age in progress(ages):
+        study = age_study(face, age, **options)
+        if study.is_portrait and not is_portrait:
+            is_portrait = True
+            pictures = [framed(age_study(face, earlier, **options)) for earlier in ages[: len(pictures)]]
+        pictures.append(framed(study))
+    return Timeline(ages, tuple(pictures), is_portrait)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facecore.aging.head import Head
-from facecore.aging.options import FATHER, MOTHER, Family, other_slot
+from facecore.aging.options import FATHER, MOTHER, Options, other_slot
 from facecore.aging.predict import parents
 from facecore.aging.predict.age_groups import at_age, group_of
 from facecore.aging.predict.coding import FaceCode
@@ -35,28 +35,28 @@ class AgePrediction:
     texture_hw: tuple[int, int]
 
     @classmethod
-    def predict(cls, face: Face, head: Head, family: Family, guided: bool, bundle: Bundle) -> "AgePrediction":
+    def predict(cls, face: Face, head: Head, options: Options, bundle: Bundle) -> "AgePrediction":
         own = FaceCode.of(head.points[:POINT_COUNT], head.texture, head.atlas, bundle)
         means = bundle.model(f"trends.{face.sex}", Trend).means_for(own.look, face.age)
         # FG-NET says how a person's own features carry over the years; larger sets say what the years do to all.
         model = replace(bundle.model(f"patterns.{face.sex}", PatternModel), means=means)
         traits, departure = own.traits(face.age, face.sex, bundle), own.code - at_age(means, face.age)
         codes = [own.code]
-        for index, other in enumerate(family.others):  # as it would be in this photo's light
+        for index, other in enumerate(options.others):  # as it would be in this photo's light
             theirs = _code_of(other, other_slot(index), bundle).traits(other.age, face.sex, bundle)
             codes.append(at_age(means, other.age) + departure + theirs - traits)
-        known = known_groups(np.array(codes), np.array([face.age, *(other.age for other in family.others)]), means)
+        known = known_groups(np.array(codes), np.array([face.age, *(other.age for other in options.others)]), means)
         ratios: dict[str, float] = {}
         inherited = np.zeros_like(means)
-        if guided:
+        if options.method != "ages":
             pattern = bundle.model("patterns.persistence", Persistence).faded(
                 guided_prediction(known, model), means, list(known)
             )
-            if family.parents:
-                ratios, pull = _inheritance(traits, face.age, family, bundle)
-                if family.parents_mode == "training":
+            if options.parents:
+                ratios, pull = _inheritance(traits, face.age, options, bundle)
+                if options.parents_mode == "training":
                     pull = parents.by_extended_training(known, model, pull)
-                inherited = family.influence * pull
+                inherited = options.influence * pull
         else:
             pattern = ages_prediction(known, model)
         texture_hw = atlas_of(head.mesh, APPEARANCE_FACE_PX).size_wh[::-1]
@@ -85,14 +85,16 @@ def _code_of(relative: Face, slot: str, bundle: Bundle) -> FaceCode:
         return relative.prepared(FaceCode.of_relative, bundle)
 
 
-def _inheritance(traits: np.ndarray, age: float, family: Family, bundle: Bundle) -> tuple[dict[str, float], np.ndarray]:
+def _inheritance(
+    traits: np.ndarray, age: float, options: Options, bundle: Bundle
+) -> tuple[dict[str, float], np.ndarray]:
     theirs = np.array(
         [
             _code_of(parent, PARENTS[slot][1], bundle).traits(parent.age, PARENTS[slot][0], bundle)
-            for slot, parent in family.parents.items()
+            for slot, parent in options.parents.items()
         ]
     )
     ratios = parents.impact_ratios(traits, theirs)
-    return dict(zip(family.parents, ratios.tolist(), strict=True)), parents.family_pull(
+    return dict(zip(options.parents, ratios.tolist(), strict=True)), parents.family_pull(
         traits, theirs, ratios, int(group_of(age))
     )

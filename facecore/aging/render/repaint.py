@@ -22,6 +22,7 @@ from facecore.aging.schedule import (
     WHISKERS,
     between,
 )
+from facecore.aging.sketch import Sketch
 from facecore.aging.skin import shading
 from facecore.aging.skin.creases import Creases, SketchedCreases
 from facecore.aging.skin.detail import DetailBank
@@ -38,25 +39,27 @@ OWN_BROWS, BROW_SURROUND = 0.65, 0.025  # a growing child keeps this share of it
 PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
 
 
-def scalp_recolouring(face: Face, picture: PreparedPicture, options: Options) -> greying.Recolouring | None:
-    if options.method != "full" or not (amount := _greying(face, options)):
+def scalp_recolouring(face: Face, age: float, picture: PreparedPicture, options: Options) -> greying.Recolouring | None:
+    if options.method != "full" or not (amount := _greying(face, age, options)):
         return None
     return picture.scalp.get(amount > 0, lambda: (greying.greying if amount > 0 else greying.dyeing)(picture.head))
 
 
-def _greying(face: Face, options: Options) -> float:
+def _greying(face: Face, age: float, options: Options) -> float:
     """Return the grey to add; or, if negative, the share to take out of the grey that the face's age has."""
-    gained = between(GREYNESS, face.age, options.age)
+    gained = between(GREYNESS, face.age, age)
     return options.grey_hair * (gained if gained > 0 else gained / max(float(np.interp(face.age, *GREYNESS)), 0.3))
 
 
 @dataclass(frozen=True)
 class Painter:
     face: Face
+    age: float  # the target
     picture: PreparedPicture
     person: PreparedPerson
     prediction: AgePrediction
     options: Options
+    sketch: Sketch | None
     bundle: Bundle
 
     @property
@@ -66,15 +69,13 @@ class Painter:
     def predicted(self) -> Canvas:
         """The paper's first stage alone."""
         canvas, head = Canvas.of(self.head), self.head
-        shading.shade(
-            canvas, head, head.warp_to_photo(shading.keeping_tone(head, self._guided(self.options.age)), head.atlas)
-        )
+        shading.shade(canvas, head, head.warp_to_photo(shading.keeping_tone(head, self._guided(self.age)), head.atlas))
         return canvas
 
     def full(self, scalp: Future[greying.Recolouring | None]) -> Canvas:
         """`scalp` is `scalp_recolouring`, which another thread works out while the skin is painted."""
-        canvas, amount = Canvas.of(self.head), _greying(self.face, self.options)
-        shaving = max(-between(WHISKERS, self.face.age, self.options.age), 0)
+        canvas, amount = Canvas.of(self.head), _greying(self.face, self.age, self.options)
+        shaving = max(-between(WHISKERS, self.face.age, self.age), 0)
         self._paint_skin(canvas, shaving)
         if recolouring := scalp.result():
             recolouring.apply(canvas, abs(amount))
@@ -83,12 +84,12 @@ class Painter:
 
     def _paint_skin(self, canvas: Canvas, shaving: float) -> None:
         head, facial, box = self.head, self._facial_hair(), self.head.skin_box.slices
-        creasing, levels = between(CREASES, self.face.age, self.options.age), log_levels(head.texture.rgb)
+        creasing, levels = between(CREASES, self.face.age, self.age), log_levels(head.texture.rgb)
         sketched = self._sketched()
         shaving *= facial.can_have_beard
         if shaving:
             levels += shaving * head.warp_to_atlas(times(facial.shave, head.skin))
-        ratio = head.warp_to_photo(shading.keeping_tone(head, self._refined(self.options.age, levels)), head.atlas)
+        ratio = head.warp_to_photo(shading.keeping_tone(head, self._refined(self.age, levels)), head.atlas)
         if shaving:
             ratio += shaving * facial.shave
             canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
@@ -102,15 +103,13 @@ class Painter:
             shading.smooth(canvas, head, min(-creasing, MOST_SMOOTHING))
         if sketched:
             shading.smooth(canvas, head, sketched.smoothing, by_hand=True)
-            shading.shade(
-                canvas, head, shading.tinted(sketched.ratio * float(np.interp(self.options.age, *SKETCH_DEPTH)))
-            )
+            shading.shade(canvas, head, shading.tinted(sketched.ratio * float(np.interp(self.age, *SKETCH_DEPTH))))
 
     def creases(self) -> Creases:
         def search() -> Creases:
             levels, bank = log_levels(self.head.texture.rgb), self.bundle.model("bank", DetailBank)
             old = levels + self._guided(SEARCH_AGE)
-            return Creases.search(self.head, old, self.face.sex, int(self.options.variation), bank)
+            return Creases.search(self.head, old, self.face.sex, self.options.variation, bank)
 
         return self.person.creases.get((self.prediction, self.options.variation), search)
 
@@ -119,7 +118,7 @@ class Painter:
         return self.picture.crease_ratio.get(creases, lambda: creases.fitted_to(self.head))
 
     def _sketched(self) -> SketchedCreases | None:
-        sketch, sex = self.options.sketch, self.face.sex
+        sketch, sex = self.sketch, self.face.sex
         if sketch is None:
             return None
         bank = self.bundle.model("bank", DetailBank)

@@ -63,7 +63,7 @@ def calibration_inputs(data: Path, bundle: Bundle) -> dict[str, list[Inputs]]:
     records = [record for name in CALIBRATION_SETS for record in _some(getattr(datasets, name)(data), random)]
     for index in random.permutation(len(records)):
         for face in faces_in(load_photo(data / records[index].file), watched)[:1]:
-            study_with(face, Options(random.uniform(*SLIDER_AGE_RANGE)), watched)
+            study_with(face, random.uniform(*SLIDER_AGE_RANGE), Options(), watched)
     return watched.asked
 
 

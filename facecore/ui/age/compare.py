@@ -3,7 +3,7 @@
 import gradio as gr
 
 from facecore import AgeStudy, compare
-from facecore.aging.options import REAL
+from facecore.aging.options import COMPARISON_OPTIONS, REAL
 from facecore.errors import FacecoreError
 from facecore.server.photo_cache import PhotoCache
 from facecore.ui.age.figures import figures
@@ -42,7 +42,7 @@ class ComparePanel(Panel):
             try:
                 if not values[self._is_open] or (settings := reader.read(values)) is None:
                     return NO_PHOTO
-                options = {name: value for name, value in settings.options.items() if name != "method"}
+                options = settings.options.keywords(COMPARISON_OPTIONS)
                 made = compare(settings.face, settings.target, real=self._real.chosen(values), **options)
             except FacecoreError as error:
                 return problem(str(error))

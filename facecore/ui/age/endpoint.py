@@ -1,13 +1,18 @@
 """The /age endpoint."""
 
+from typing import Any
+
 import gradio as gr
 
 from facecore import reage
-from facecore.aging.options import DEFAULT_INFLUENCE, FATHER, METHODS, MOTHER, PARENTS_MODES
-from facecore.choice import drawing_of, numbered_face, other_faces, sketch_over, slot_face
+from facecore.age_arguments import ARGUMENTS, Argument, read_arguments
+from facecore.aging.option_kinds import Choice, Colour, Number
+from facecore.choice import numbered_face
 from facecore.errors import FacecoreError
+from facecore.face.face import SEXES
 from facecore.server.limits import ENGINE_QUEUE
 from facecore.server.result_files import download_file
+from facecore.signatures import spelt_out
 from facecore.ui.widgets.picker import refusals_shown
 
 
@@ -18,70 +23,36 @@ def add_endpoint() -> None:
             gr.File(label="The photo", type="binary"),
             gr.Number(label="Target age"),
             gr.Number(label="Age in the photo, in place of the estimate"),
-            gr.Radio(["female", "male"], label="Sex, in place of the estimate"),
-            gr.Number(1, label="Which face; 1 is the largest", precision=0),
-            gr.Radio(list(METHODS), value="full", label="Method"),
-            gr.Number(1.0, label="Grey hair"),
-            gr.Number(1.0, label="Wrinkles"),
-            gr.Number(0, label="Variation", precision=0),
-        ]
-        for slot in (FATHER, MOTHER):
-            inputs += [
-                gr.File(label=slot, type="binary"),
-                gr.Number(label=f"{slot}: the age, in place of the estimate"),
-                gr.Number(1, label=f"{slot}: which face", precision=0),
-            ]
-        inputs += [
-            gr.Number(DEFAULT_INFLUENCE, label="The parents' influence"),
-            gr.Radio(list(PARENTS_MODES), value="guide", label="How parents are used"),
-            gr.File(label="The same person at other ages", type="filepath", file_count="multiple"),
-            gr.JSON(label="A list of the ages in those photos, in place of the estimates"),
-            gr.File(label="Strokes over the photo: blue smooths, other colours wrinkle", type="binary"),
+            gr.Radio(list(SEXES), label="Sex, in place of the estimate"),
+            gr.Number(1, label="Which face; 1 is the largest"),
+            *map(_component, ARGUMENTS),
         ]
         gr.Button().click(_age, inputs, gr.File(label="A full-resolution JPEG"), api_name="age", **ENGINE_QUEUE)
 
 
+def _component(argument: Argument) -> Any:
+    label = argument.help
+    match kind := argument.kind:
+        case Number():
+            return gr.JSON(label=label) if argument.is_list else gr.Number(argument.default, label=label)
+        case Choice():
+            return gr.Radio(list(kind.labels), value=argument.default, label=label)
+        case Colour():
+            return gr.Textbox(argument.default, label=label)
+    if argument.is_list:
+        return gr.File(label=label, type="filepath", file_count="multiple")
+    return gr.File(label=label, type="binary")
+
+
+@spelt_out((argument.name, Any, argument.default) for argument in ARGUMENTS)
 def _age(
-    photo: bytes,
-    age: float,
-    from_age: float | None = None,
-    sex: str | None = None,
-    face: int = 1,
-    method: str = "full",
-    grey_hair: float = 1.0,
-    wrinkles: float = 1.0,
-    variation: int = 0,
-    father: bytes | None = None,
-    father_age: float | None = None,
-    father_face: int = 1,
-    mother: bytes | None = None,
-    mother_age: float | None = None,
-    mother_face: int = 1,
-    influence: float = DEFAULT_INFLUENCE,
-    parents_mode: str = "guide",
-    others: list[str] | None = None,
-    other_ages: list[float] | None = None,
-    sketch: bytes | None = None,
+    photo: bytes, age: float, from_age: float | None = None, sex: str | None = None, face: int = 1, *values: Any
 ) -> str:
     """Make the face in a photo older or younger."""
     with refusals_shown():
-        if None in (photo, age, face, grey_hair, wrinkles, variation, father_face, mother_face):
+        given = list(zip(ARGUMENTS, values, strict=True))
+        if None in (photo, age, face, *(value for argument, value in given if argument.default is not None)):
             raise FacecoreError("Give a photo and a target age. Only what is null by default may be null.")
-        if not isinstance(other_ages, list | None):
-            raise FacecoreError("Give other_ages as a list of numbers.")
         chosen = numbered_face(photo, face, age=from_age, sex=sex)
-        picture = reage(
-            chosen,
-            age,
-            method=method,
-            grey_hair=grey_hair,
-            wrinkles=wrinkles,
-            variation=variation,
-            father=slot_face(FATHER, father, father_face, father_age),
-            mother=slot_face(MOTHER, mother, mother_face, mother_age),
-            influence=influence,
-            parents_mode=parents_mode,
-            others=other_faces(others, other_ages),
-            sketch=sketch_over(drawing_of(sketch), chosen.photo),
-        )
-        return download_file(picture, f"age{age:g}.jpg")
+        options = read_arguments({argument.name: value for argument, value in given})(chosen.photo)
+        return download_file(reage(chosen, age, **options.keywords()), f"age{age:g}.jpg")

@@ -5,6 +5,7 @@ from functools import partial
 import gradio as gr
 
 from facecore import reage_group
+from facecore.aging.options import GROUP_OPTIONS
 from facecore.aging.outputs.group_photo import age_after
 from facecore.server.photo_cache import PhotoCache
 from facecore.server.result_files import download_file, screen_file
@@ -50,7 +51,10 @@ class GroupPanel(SlowPanel):
         )
         faces[settings.selection.chosen] = settings.face
         picture = reage_group(
-            faces, years, progress=partial(progress.tqdm, desc="Aging", unit="faces"), **settings.look
+            faces,
+            years,
+            progress=partial(progress.tqdm, desc="Aging", unit="faces"),
+            **settings.options.keywords(GROUP_OPTIONS),
         )
         ages = (f"{n}: {face.age:.0f} to {age_after(face.age, years):.0f}" for n, face in enumerate(faces, 1))
         path = download_file(picture, settings.file_name(f"years{years:+g}.jpg"))

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import gradio as gr
 
-from facecore import AgeStudy, Face
+from facecore import AgeStudy, Face, age_study
+from facecore.aging.options import Options
 from facecore.errors import FacecoreError
 from facecore.server.limits import PAGE_EVENT
 from facecore.server.photo_cache import EXPIRED, Selection
@@ -25,17 +26,15 @@ class AgeSettings:
     selection: Selection
     face: Face
     target: float
-    look: dict[str, Any]  # the options that would suit any face
-    guides: dict[str, Any]  # those that belong to this one
+    options: Options
 
-    @property
-    def options(self) -> dict[str, Any]:
-        return self.look | self.guides
+    def study(self) -> AgeStudy:
+        return age_study(self.face, self.target, **self.options.keywords())
 
     @property
     def key(self) -> int:
         """Changes with anything but the target age that changes the result."""
-        return hash(_identity([self.selection, self.face, *self.options.items()]))
+        return hash(_identity([self.selection, self.face, *self.options.keywords().items()]))
 
     def file_name(self, ending: str) -> str:
         return f"{self.selection.upload.stem[:50]}-{ending}"

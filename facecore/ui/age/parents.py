@@ -5,15 +5,15 @@ from typing import Any
 import gradio as gr
 
 from facecore import AgeStudy, Face
-from facecore.aging.options import DEFAULT_INFLUENCE, FATHER, INFLUENCE_RANGE, MOTHER, PARENTS_MODES
+from facecore.aging.options import FATHER, MOTHER, OPTIONS
 from facecore.errors import FacecoreError
 from facecore.server.photo_cache import PhotoCache, Selection
+from facecore.ui.age.controls import OptionControls
 from facecore.ui.age.panel import QUIET_EVENT, AgeSettings, Panel, SettingsReader, Values
 from facecore.ui.age.slot import Slot
 from facecore.ui.widgets.markup import note
-from facecore.ui.widgets.picker import Updates, refusals_shown, sent_arrival, slider_value
+from facecore.ui.widgets.picker import Updates, refusals_shown, sent_arrival
 
-MODE_LABELS = {"guide": "Pull the guide", "training": "Extend the training patterns"}
 PARENT_SEX = {"father": "male", "mother": "female"}
 NO_FAMILY = "First add a photo with several faces, as your own or in either parent's slot."
 
@@ -30,24 +30,15 @@ class ParentsPanel(Panel):
                         self._slots[parent] = Slot(photo_cache, parent, title)
             self._family = gr.Button("Pick them from one family photo", size="md")
             self._ratios = gr.HTML(elem_id="age-ratios", elem_classes="note-slot")
-            self._influence = gr.Slider(
-                *INFLUENCE_RANGE, DEFAULT_INFLUENCE, step=0.05, label="Influence", info="0 ignores them.", buttons=[]
-            )
-            self._mode = gr.Radio(
-                [(MODE_LABELS[mode], mode) for mode in PARENTS_MODES], value="guide", label="How parents are used"
-            )
-        self.inputs += [self._influence, self._mode]
-        self.triggers += [self._influence.input, self._mode.input]
+            self._controls = OptionControls(name for name, option in OPTIONS.items() if option.kind.family)
+        self.inputs += self._controls.inputs
+        self.triggers += self._controls.triggers
         for slot in self._slots.values():
             self.inputs += slot.read
             self.triggers += slot.triggers
 
     def guides(self, values: Values, selection: Selection, face: Face) -> dict[str, Any]:
-        return {
-            **{parent: slot.chosen(values) for parent, slot in self._slots.items()},
-            "influence": slider_value(values[self._influence], self._influence),
-            "parents_mode": values[self._mode],
-        }
+        return {parent: slot.chosen(values) for parent, slot in self._slots.items()} | self._controls.read(values)
 
     def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
         if not study.parent_ratios:

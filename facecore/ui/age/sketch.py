@@ -88,7 +88,7 @@ class SketchPanel(Panel):
             "own": pad_landmarks(settings.face)[:, :2].round(1).tolist(),
             "aged": pad_landmarks(settings.face, study)[:, :2].round(1).tolist(),
         }
-        advice = NOT_FULL if settings.look["method"] != "full" else ADVICE
+        advice = NOT_FULL if settings.options.method != "full" else ADVICE
         return {self._pad: json.dumps(backdrop), self._note: note(advice)}
 
     def blank(self) -> Updates:

@@ -7,13 +7,14 @@ from typing import Any
 import gradio as gr
 import numpy as np
 
-from facecore import AgeStudy, age_study
-from facecore.aging.options import GREY_HAIR_RANGE, METHODS, SLIDER_AGE_RANGE, VARIATION_RANGE, WRINKLE_RANGE
+from facecore import AgeStudy
+from facecore.aging.options import GROUP_OPTIONS, SLIDER_AGE_RANGE, Options
 from facecore.errors import FacecoreError
 from facecore.server.limits import KEEP_SECONDS
 from facecore.server.photo_cache import PhotoCache, Selection
 from facecore.server.result_files import SCREEN_PX, close_up, download_file, screen_file
 from facecore.ui.age.compare import ComparePanel, StagesPanel
+from facecore.ui.age.controls import OptionControls
 from facecore.ui.age.endpoint import add_endpoint
 from facecore.ui.age.group_photo import GroupPanel
 from facecore.ui.age.others import OthersPanel
@@ -26,7 +27,6 @@ from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, sent
 
 OLD_TARGET, YOUNG_TARGET = 70, 30
 VISIBLE_YEARS = 20  # a first result any nearer to the face's own age can look as if nothing happened
-METHOD_LABELS = {"full": "Full", "guided": "Guided prediction only", "ages": "AGES baseline"}
 WAITING = f"The result appears here. Photos are kept for {KEEP_SECONDS // 60} minutes."
 
 
@@ -77,25 +77,11 @@ class AgeTab:
 
     def _build_options(self) -> None:
         with gr.Accordion("Hair, wrinkles and method", open=False, elem_classes="options"):
-            self._grey_hair = gr.Slider(
-                *GREY_HAIR_RANGE, 1, step=0.1, label="Grey hair", info="0 leaves the hair alone.", buttons=[]
-            )
-            self._wrinkles = gr.Slider(
-                *WRINKLE_RANGE, 1, step=0.1, label="Wrinkles", info="1 is typical for the age.", buttons=[]
-            )
-            self._variation = gr.Slider(
-                *VARIATION_RANGE, 0, step=1, label="Variation", info="Each is another plausible future.", buttons=[]
-            )
-            self._method = gr.Radio(
-                [(METHOD_LABELS[method], method) for method in METHODS],
-                value="full",
-                label="Method",
-                info="The three that Tsai et al. compare. Only the full method adds fine detail.",
-            )
+            self._controls = OptionControls(GROUP_OPTIONS)
 
     def _wire(self) -> None:
         picker, panels = self._picker, self._panels
-        controls: list[Any] = [self._target, self._method, self._grey_hair, self._wrinkles, self._variation]
+        controls: list[Any] = [self._target, *self._controls.inputs]
         self._ready = gr.State()  # changes once the target suits a new face
         self._divider = gr.State()  # where the divider was last put, so that a visitor's own drag is kept
         inputs = {self._divider, *picker.inputs, *controls, *(part for panel in panels for part in panel.inputs)}
@@ -110,7 +96,7 @@ class AgeTab:
             self._on_face, [*picker.inputs, self._target], [self._ready, self._target, *result], **QUIET_EVENT
         )
         # One event draws every result, so that a slow answer can never land on top of a newer one.
-        triggers = [self._ready.change, *picker.corrected, *(control.input for control in controls)]
+        triggers = [self._ready.change, *picker.corrected, self._target.input, *self._controls.triggers]
         triggers += [trigger for panel in panels for trigger in panel.triggers]
         working = {**QUIET_EVENT, "show_progress": "minimal", "show_progress_on": self._compare}
         gr.on(triggers, self._on_settings, inputs, [self._divider, *result], **working).failure(**blank_at_once)
@@ -147,7 +133,7 @@ class AgeTab:
         try:
             if (settings := self._settings(values)) is None:
                 return self._blank()
-            study = age_study(settings.face, settings.target, **settings.options)
+            study = settings.study()
             updates = self._result(settings, study, values[self._divider])
             for panel in self._panels:
                 updates |= panel.show(values, settings, study)
@@ -182,22 +168,14 @@ class AgeTab:
     def _saved(self, values: Values) -> tuple[AgeSettings, AgeStudy, str]:
         with refusals_shown():
             settings = self._reader.required(values)
-            study = age_study(settings.face, settings.target, **settings.options)
+            study = settings.study()
             return settings, study, download_file(study.picture, settings.file_name(f"age{settings.target:g}.jpg"))
 
     def _settings(self, values: Values) -> AgeSettings | None:
         selection, age, sex = (values[part] for part in self._picker.inputs)
         if (face := self._picker.face(selection, age, sex)) is None:
             return None
-        sliders = self._target, self._grey_hair, self._wrinkles, self._variation
-        target, grey_hair, wrinkles, variation = (slider_value(values[slider], slider) for slider in sliders)
-        look = {
-            "method": values[self._method],
-            "grey_hair": grey_hair,
-            "wrinkles": wrinkles,
-            "variation": round(variation),
-        }
-        guides: dict[str, Any] = {}
+        options = self._controls.read(values)
         for panel in self._panels:
-            guides |= panel.guides(values, selection, face)
-        return AgeSettings(selection, face, target, look, guides)
+            options |= panel.guides(values, selection, face)
+        return AgeSettings(selection, face, slider_value(values[self._target], self._target), Options(**options))

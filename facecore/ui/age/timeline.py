@@ -51,7 +51,11 @@ class TimelinePanel(SlowPanel):
     def make(self, values: Values, settings: AgeSettings, progress: gr.Progress) -> Updates:
         first, last = (slider_value(values[slider], slider) for slider in (self._first, self._last))
         life = timeline(
-            settings.face, first, last, progress=partial(progress.tqdm, desc="Aging", unit="ages"), **settings.options
+            settings.face,
+            first,
+            last,
+            progress=partial(progress.tqdm, desc="Aging", unit="ages"),
+            **settings.options.keywords(),
         )
         progress(1, desc="Writing the animations")
         strip_name, *animation_names = map(settings.file_name, DOWNLOADS)
