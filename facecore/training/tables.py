@@ -1,6 +1,7 @@
 """Make the data folder's tables that no publisher supplies. Whatever they say of a photo is model-labelled."""
 
 import csv
+import io
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +10,8 @@ import cv2
 
 from facecore.bundle import Bundle
 from facecore.face.finder import faces_in
-from facecore.photo import load_photo, written_whole
+from facecore.files import write_whole
+from facecore.photo import load_photo
 from facecore.training.datasets import OFFICIALS_AGE_SLACK, matching_files, read_table
 
 Rows = list[dict[str, str]]
@@ -33,10 +35,10 @@ def make_tables(data: Path, models: Path, bundle: Bundle) -> None:
     for name, make in makers.items():
         if not (data / name).exists():
             rows = make()
-            with written_whole(data / name) as partial, partial.open("w", newline="") as file:
-                writer = csv.DictWriter(file, list(rows[0]))
-                writer.writeheader()
-                writer.writerows(rows)
+            writer = csv.DictWriter(text := io.StringIO(), list(rows[0]))
+            writer.writeheader()
+            writer.writerows(rows)
+            write_whole(data / name, text.getvalue().encode())
 
 
 def _fairface_labels(data: Path) -> Rows:
