@@ -1,5 +1,6 @@
 """The kinds of option. Each checks its values; the command line, the endpoint and the tab have a form for each."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -63,11 +64,21 @@ class Choice(Kind):
 
 @dataclass(frozen=True)
 class Colour(Kind):
-    """Any colour that Pillow reads; the engine gets "#rrggbb"."""
+    """One of its own names, or any colour that Pillow reads, however spaced. The engine gets "#rrggbb"."""
+
+    names: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def allowed(self) -> str:
+        return '"#rrggbb" or a name'
 
     def checked(self, name: str, value: Any) -> str:
         try:
-            return "#" + bytes(ImageColor.getrgb(value)[:3]).hex()
+            text = "".join(value.lower().split())
+            text = {words.replace(" ", ""): colour for words, colour in self.names.items()}.get(text, text)
+            text = re.sub(r"^(?=[0-9a-f]{6}$)", "#", text)  # in a shell, a bare # starts a comment
+            text = re.sub(r"\d*\.\d+", lambda number: f"{float(number[0]):.0f}", text)  # pickers send fractions
+            return "#" + bytes(ImageColor.getrgb(text)[:3]).hex()
         except (ValueError, TypeError, AttributeError) as error:
             raise FacecoreError(f'The {name} must be a colour such as "#2b1d14" or "black", not {value!r}.') from error
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 
 import numpy as np
 
-from facecore.aging.option_kinds import Choice, Kind, Number, Relative, Relatives, Strokes
+from facecore.aging.option_kinds import Choice, Colour, Kind, Number, Relative, Relatives, Strokes
 from facecore.aging.sketch import Sketch
 from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face
@@ -18,6 +18,17 @@ SLIDER_AGE_RANGE = (2, 90)
 YEARS_RANGE = (-AGE_RANGE[1], AGE_RANGE[1])
 METHODS = {"full": "Full", "guided": "Guided prediction only", "ages": "AGES baseline"}
 PARENTS_MODES = {"guide": "Pull the guide", "training": "Extend the training patterns"}
+# What these words mean for hair. The web's colour names lack most of them, and their brown is a bright red.
+HAIR_COLOURS = {
+    "dark brown": "#2b1d14",
+    "brown": "#4a3222",
+    "light brown": "#7a5a3c",
+    "auburn": "#6a2e1a",
+    "red": "#8f3f1d",
+    "ginger": "#b0602c",
+    "blond": "#c2a06a",
+    "blonde": "#c2a06a",
+}
 FATHER, MOTHER, REAL = "Father's photo", "Mother's photo", "Real photo"  # as messages name them
 
 
@@ -53,6 +64,14 @@ class Options:
     ] = ()
     sketch: Annotated[
         np.ndarray | Sketch | None, Strokes("Sketch", "Strokes over the photo that add wrinkles or smooth them.")
+    ] = None
+    hairline: Annotated[
+        float | None,
+        Number("Hairline", "0 keeps it, and 1 recedes far. Unset, it follows age, sex and variation.", (0, 1), 0.05),
+    ] = None
+    hair_colour: Annotated[
+        str | None,
+        Colour("Hair colour", "What grey hair goes back to. Unset, it is guessed from brows and skin.", HAIR_COLOURS),
     ] = None
 
     def __post_init__(self) -> None:

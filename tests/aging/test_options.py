@@ -31,21 +31,41 @@ def test_every_option_refuses_a_value_of_no_kind(name):
         Options(**{name: object()})
 
 
+@pytest.mark.parametrize("hairline", [-0.1, 1.1, np.nan, "far"])
+def test_a_hairline_out_of_range_is_named(hairline):
+    with pytest.raises(FacecoreError, match="hairline"):
+        Options(hairline=hairline)
+
+
 def test_a_group_refuses_what_belongs_to_one_face(example_face):
     face = example_face("woman")
     with pytest.raises(FacecoreError, match="not father"):
         facecore.reage_group([face], 30, father=face)
 
 
-@pytest.mark.parametrize(("given", "read"), [("#2B1D14", "#2b1d14"), ("#f00", "#ff0000"), ("black", "#000000")])
-def test_a_colour_is_read_in_one_form(given, read):
-    assert Colour("", "").checked("tint", given) == read
+@pytest.mark.parametrize(
+    ("given", "read"),
+    [
+        (None, None),
+        ("#2B1D14", "#2b1d14"),
+        ("2b1d14", "#2b1d14"),
+        ("#f00", "#ff0000"),
+        (" Black ", "#000000"),
+        ("Dark Brown", "#2b1d14"),
+        ("saddle brown", "#8b4513"),
+        ("rgb(43, 29, 20)", "#2b1d14"),
+        ("rgba(42.71, 29.2, 19.999999999999996, 1)", "#2b1d14"),
+        ("hsl(0, 100%, 50%)", "#ff0000"),
+    ],
+)
+def test_a_hair_colour_is_held_in_one_form(given, read):
+    assert Options(hair_colour=given).hair_colour == read
 
 
 @pytest.mark.parametrize(
     ("kind", "value"),
     [
-        *((Colour, value) for value in ("", "#12", "rgb(300, 0, 0)", 5, (1, 2, 3))),
+        *((Colour, value) for value in ("", "#12", "mousy", "rgb(-5, 0, 0)", "rgb(300, 0, 0)", 5, (1, 2, 3))),
         *((Mask, value) for value in ([], np.ones((2, 2, 3)), [[0, 255]], [[np.nan, 1]], [["a"]], [[1], [1, 0]])),
     ],
 )

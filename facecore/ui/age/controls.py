@@ -1,6 +1,5 @@
 """The page's controls for the options that are numbers, choices or colours."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -39,12 +38,9 @@ class OptionControls:
         return {name: self._value(name, values[self._controls[name]]) for name in in_use}
 
     def _value(self, name: str, sent: Any) -> Any:
-        match kind := OPTIONS[name].kind:
-            case Number():
-                number = slider_value(sent, self._controls[name])
-                return round(number) if kind.whole else number
-            case Colour() if rgba := re.match(r"rgba?\(([\d.]+), *([\d.]+), *([\d.]+)", str(sent)):
-                return "rgb({:.0f}, {:.0f}, {:.0f})".format(*map(float, rgba.groups()))  # the picker sends fractions
+        if isinstance(kind := OPTIONS[name].kind, Number):
+            number = slider_value(sent, self._controls[name])
+            return round(number) if kind.whole else number
         return sent
 
 
