@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -56,7 +56,9 @@ def add(
     inputs = find_inputs(photos, subfolders=True)
     names = _names_from_paths(inputs, photos) if name is None else dict.fromkeys(inputs.bases, checked_name(name))
     with _alone_with(file):
-        gallery = _ready(Gallery.load(file) if os.path.exists(file) else Gallery(), method, views, aged)
+        gallery = _ready(
+            Gallery.load(file, method, views, aged) if os.path.exists(file) else Gallery(method, views, bool(aged))
+        )
         intake = Intake(gallery, names_are_typed=name is not None)
         try:
             for path in tqdm(names, unit="photo", disable=None):
@@ -93,7 +95,7 @@ def identify(
         check_replaceable(csv, is_results_csv)
         if os.path.lexists(csv) and not overwrite:
             raise FacecoreError(f"{csv} already exists. Add --overwrite to replace it.")
-    gallery = _ready(Gallery.load(file), method, views, aged)
+    gallery = _ready(Gallery.load(file, method, views, aged))
     if not len(gallery):
         raise FacecoreError("The gallery is empty. Enrol someone with `facecore gallery add`.")
     inputs, rows = find_inputs(photos, subfolders=True), []
@@ -134,17 +136,12 @@ def remove(file: File, name: str) -> None:
         gallery.remove(name)
 
 
-def _ready(gallery: "Gallery", method: str | None, views: bool | None, aged: bool | None) -> "Gallery":
-    """Return the gallery with the settings that were given in place of its own, and its templates made."""
+def _ready(gallery: "Gallery") -> "Gallery":
+    """Say which recogniser the gallery uses, and return it with its templates made."""
     from tqdm import tqdm
 
     from facecore.recognition.methods import status_line
 
-    given = {"method": method, "views": views, "aged": aged}
-    changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-    settings = gallery.settings.model_copy(update=changes)
-    gallery = gallery.using(method or gallery.method, settings.views, settings.aged)  # a stand-in for SFace stays one
-    gallery.settings = settings
     typer.echo(status_line(gallery.method), err=True)
     gallery.prepare(partial(tqdm, desc="templates", unit="photo", disable=None))
     return gallery

@@ -162,14 +162,25 @@ class Gallery:
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], *, most_people: int = MOST_PEOPLE, most_photos: int = MOST_PHOTOS
+        cls,
+        path: str | os.PathLike[str],
+        method: str | None = None,
+        views: bool | None = None,
+        aged: bool | None = None,
+        *,
+        most_people: int = MOST_PEOPLE,
+        most_photos: int = MOST_PHOTOS,
     ) -> "Gallery":
-        """Open a saved gallery with its settings. Where SFace is not at hand, the offline default stands in."""
+        """Open a saved gallery with its settings, or with those given in their place.
+
+        Where a saved SFace is not at hand, the offline default stands in, and nothing is downloaded.
+        """
         with storage.opened(Path(path), most_people, most_photos) as file:
             saved = file.index.settings
-            method = None if saved.method == "sface" else saved.method  # the best at hand, so nothing is downloaded
-            gallery = cls(method, saved.views, saved.aged, most_people=most_people, most_photos=most_photos)
-            gallery.settings = saved
+            in_use = method or (None if saved.method == "sface" else saved.method)
+            views, aged = saved.views if views is None else views, saved.aged if aged is None else aged
+            gallery = cls(in_use, views, aged, most_people=most_people, most_photos=most_photos)
+            gallery.settings.method = method or saved.method
             gallery._people.update(file.people(gallery._maker()))
         return gallery
 
