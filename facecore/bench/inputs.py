@@ -13,6 +13,7 @@ from facecore.bundle import ASSETS
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
 from facecore.face.finder import find_faces
+from facecore.geometry.align import Frame, resample
 from facecore.photo import Rgb
 from facecore.pose.views import MOST_INPUT_YAW
 from facecore.recognition.entry import enrolment_problem
@@ -94,12 +95,9 @@ def _portrait(path: Path) -> Face | None:
 
 
 def _reframed(face: Face, shot: Shot) -> Rgb:
-    zoom = shot.face_share * min(shot.width, shot.height) / face.frame.scale
-    shrink = min(zoom, 1.0)  # apart, since a warp alone would alias
-    photo = cv2.resize(face.photo, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-    shift = complex(0.5 * shot.width, 0.55 * shot.height) - zoom * face.frame.origin
-    matrix = np.array([[zoom / shrink, 0, shift.real], [0, zoom / shrink, shift.imag]])
-    return np.asarray(cv2.warpAffine(photo, matrix, (shot.width, shot.height), borderMode=cv2.BORDER_REPLICATE))
+    step = face.frame.scale / (shot.face_share * min(shot.width, shot.height))
+    corner = face.frame.origin - step * complex(0.5 * shot.width, 0.55 * shot.height)
+    return resample(face.photo, Frame(corner, step), (shot.width, shot.height))
 
 
 def _grid(tiles: list[Rgb]) -> Rgb:
