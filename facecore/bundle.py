@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import os
+import weakref
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -32,6 +33,8 @@ class Bundle:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._loaded: dict[str, Any] = {}
+        self._sessions: dict[str, InferenceSession] = {}
+        _BUNDLES.add(self)
 
     def model(self, name: str, kind: type[Model]) -> Model:
         """Return a dataclass of arrays. Half precision is for storage only."""
@@ -47,14 +50,13 @@ class Bundle:
     def with_model(self, name: str, model: "DataclassInstance") -> "Bundle":
         """Return a copy in memory with one model replaced, for cross-validation."""
         copy = Bundle(self.folder)
-        copy._loaded = self._loaded | {name: model}
+        copy._loaded, copy._sessions = self._loaded | {name: model}, dict(self._sessions)
         return copy
 
     def run(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
         """Run a network. Safe to call from several threads."""
-        if name not in self._loaded:
-            self._loaded[name] = _session(self.read(f"{name}.onnx"))
-        session = self._loaded[name]
+        if (session := self._sessions.get(name)) is None:
+            session = self._sessions[name] = _session(self.read(f"{name}.onnx"))
         feed = {
             slot.name: np.ascontiguousarray(x, np.float32) for slot, x in zip(session.get_inputs(), inputs, strict=True)
         }
@@ -83,6 +85,7 @@ class Bundle:
         manifest = {"format_version": FORMAT_VERSION, "files": files}
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True) + "\n")
         self._loaded.pop(name, None)
+        self._sessions.pop(name, None)
 
     def digest(self) -> str:
         """Name the bundle by its manifest, which holds the hash of every file."""
@@ -128,6 +131,19 @@ class Bundle:
         if hashlib.sha256(content).hexdigest() != entry["sha256"]:
             raise FacecoreError(f"The bundle's {file} is damaged: it does not match the manifest. Reinstall it.")
         return content
+
+
+_BUNDLES: weakref.WeakSet[Bundle] = weakref.WeakSet()
+
+
+def _close_sessions() -> None:
+    """A forked child has none of a session's threads, and would wait for them for ever. Both sides open new ones."""
+    for bundle in list(_BUNDLES):
+        bundle._sessions.clear()
+
+
+if hasattr(os, "register_at_fork"):  # not on Windows
+    os.register_at_fork(before=_close_sessions)
 
 
 def _sha256(path: Path) -> str | None:
