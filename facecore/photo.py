@@ -231,7 +231,11 @@ def _from_image(image: Image.Image) -> Rgb:
         return np.asarray(band if upright is None else band.transpose(upright))
 
     with ThreadPoolExecutor(2) as cores:
-        return np.concatenate(list(cores.map(band_at, range(0, image.height, rows)))[::order], axis)
+        try:
+            bands = cores.map(band_at, range(0, image.height, rows))
+        except RuntimeError as error:  # no thread could start, which is no fault of the file's
+            raise MemoryError from error
+        return np.concatenate(list(bands)[::order], axis)
 
 
 def _flattened(image: Image.Image, mode: str, to_srgb: ImageCms.ImageCmsTransform | None) -> Image.Image:

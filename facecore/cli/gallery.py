@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from facecore.cli.destinations import check_replaceable
-from facecore.cli.inputs import Inputs, find_inputs, typed_path
+from facecore.cli.inputs import Inputs, find_inputs
 from facecore.cli.parameters import Photos
 from facecore.errors import FacecoreError, message_for, reason_for
 from facecore.files import write_whole
@@ -32,7 +32,7 @@ app = typer.Typer(
 
 NOT_A_PHOTO = "Its name does not end as a photo's does. If it is one, give it by itself."
 
-File = Annotated[Path, typer.Argument(metavar="GALLERY", parser=typed_path, help="The gallery's file.")]
+File = Annotated[Path, typer.Argument(metavar="GALLERY", dir_okay=False, help="The gallery's file.")]
 Method = Annotated[Recogniser | None, typer.Option(show_default="the gallery's, or the best at hand")]
 Views = Annotated[bool | None, typer.Option("--views/--no-views", help="Use six synthetic views of each photo.")]
 Aged = Annotated[bool | None, typer.Option("--aged/--no-aged", help="Use older versions of each photo.")]
