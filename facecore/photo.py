@@ -25,6 +25,7 @@ from facecore.palette import in_one_palette
 pillow_heif.register_heif_opener()
 
 Rgb: TypeAlias = npt.NDArray[np.uint8]  # height x width x 3, sRGB
+Alpha: TypeAlias = npt.NDArray[np.uint8]  # height x width; 0 is transparent
 PhotoSource: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | np.ndarray
 
 MAX_MEGAPIXELS = 64
@@ -80,6 +81,28 @@ def load_photo(source: PhotoSource) -> Rgb:
         return _from_array(source)
     with _decoding():
         return _from_image(_decoded(source))
+
+
+def load_alpha(content: bytes) -> Alpha | None:
+    """Return the transparency that `load_photo` laid on white, or None if the file has none."""
+    with _decoding():
+        if not (image := _open(content)).has_transparency_data:
+            return None
+        alpha = image.convert("RGBA").getchannel("A")
+        upright, *_ = _UPRIGHT_BY_ORIENTATION.get(_orientation(image), (None,))
+    if alpha.getextrema() == (255, 255):
+        return None
+    return np.asarray(alpha if upright is None else alpha.transpose(upright))
+
+
+def cut_out(on_white: Rgb, alpha: Alpha | None) -> npt.NDArray[np.uint8]:
+    """Return RGBA that gives this picture when it is laid on white. Without an alpha, return the picture."""
+    if alpha is None:
+        return on_white
+    rgba, partly = np.dstack([on_white, alpha]), (alpha > 0) & (alpha < 255)
+    darkness = (~on_white[partly]) * (np.float32(255) / alpha[partly][:, None])
+    rgba[partly, :3] = 255 - np.rint(darkness).clip(max=255)
+    return rgba
 
 
 def save_photo(rgb: np.ndarray, path: str | os.PathLike[str], *, origin: str = "") -> None:

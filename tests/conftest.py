@@ -1,3 +1,4 @@
+import io
 import os
 import tempfile
 import threading
@@ -6,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 from skimage import data
 
 import facecore
@@ -99,6 +101,16 @@ def pair(astronaut):
 @pytest.fixture(scope="session")
 def example_paths():
     return sorted((ASSETS / "examples").glob("*.jpg"))
+
+
+@pytest.fixture(scope="session")
+def cut_out_child():
+    """A PNG of the example child, whose pale background is transparent."""
+    rgb = np.asarray(Image.open(ASSETS / "examples" / "5-child.jpg").resize((400, 400)))
+    regions, _ = ndimage.label(np.abs(rgb.astype(int) - rgb[0, 0]).max(2) < 30)
+    alpha = ndimage.gaussian_filter(255.0 * (regions != regions[0, 0]), 1).round().astype(np.uint8)
+    Image.fromarray(np.dstack([rgb, alpha])).save(buffer := io.BytesIO(), "PNG")
+    return buffer.getvalue()
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from facecore.errors import FacecoreError
 from facecore.marks import ALTERED_NOTE
-from facecore.photo import MAX_BYTES, READ_FORMATS, WRITE_SUFFIXES, load_photo, save_photo
+from facecore.photo import MAX_BYTES, READ_FORMATS, WRITE_SUFFIXES, cut_out, load_alpha, load_photo, save_photo
 
 PHOTO = np.ascontiguousarray(skimage.data.astronaut()[40:232:2, 160:288:2])  # not square, so that turns show
 GREY = np.asarray(Image.fromarray(PHOTO).convert("L"))
@@ -237,6 +237,23 @@ def test_transparency_is_laid_on_white():
     palette.putpalette([200, 0, 0, 0, 0, 0])
     palette.putpixel((1, 0), 1)
     assert load_photo(encode(palette, "GIF", transparency=1)).tolist() == [[[200, 0, 0], [255, 255, 255]]]
+
+
+@seeded
+@given(arrays(np.uint8, st.tuples(st.integers(1, 9), st.integers(1, 9), st.just(4))))
+def test_a_picture_cut_out_again_looks_as_it_did_on_white_and_on_black(rgba):
+    again = cut_out(load_photo(rgba), rgba[..., 3])
+    np.testing.assert_array_equal(load_photo(again), load_photo(rgba))
+    assert np.abs((again[..., :3].astype(int) - rgba[..., :3]) * (rgba[..., 3:] / 255)).max() <= 1
+
+
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF"])
+def test_transparency_is_read_upright_and_only_where_there_is_some(format):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    stored = np.rot90(np.dstack([PHOTO, GREY]))
+    np.testing.assert_array_equal(load_alpha(encode(stored, format, exif=exif.tobytes())), GREY)
+    assert load_alpha(encode(Image.fromarray(PHOTO).convert("RGBA"), format)) is None
 
 
 @pytest.mark.parametrize("format", ["GIF", "WEBP", "TIFF", "MPO"])

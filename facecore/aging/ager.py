@@ -13,13 +13,14 @@ from facecore.aging.outputs.stages import draw_stages
 from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render import reshape
-from facecore.aging.render.change import Canvas, Excerpt, render
+from facecore.aging.render.change import Canvas, Excerpt, render, warped
 from facecore.aging.render.repaint import Painter, scalp_recolouring
 from facecore.aging.sketch import Sketch
 from facecore.bundle import Bundle, default_bundle
 from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
 from facecore.face.prepared import Latest
 from facecore.geometry.box import Box
+from facecore.photo import Alpha
 
 PORTRAIT = np.array([[-0.85, -1.05], [0.85, -1.05], [-0.85, 0.75], [0.85, 0.75]])  # head and neck, in face heights
 
@@ -68,6 +69,14 @@ class AgeStudy:
 
     def aged(self, excerpt: Excerpt) -> np.ndarray:
         return render(excerpt, self._painter.head, *self._change) if self._change else excerpt.pixels.copy()
+
+    def moved(self, alpha: Alpha | None) -> Alpha | None:
+        """Return the photo's transparency as it lies over `picture`, where it follows the head's new outline."""
+        if alpha is None:
+            return None
+        head = self._painter.head
+        excerpt = Excerpt.of(alpha, head, self.box)
+        return warped(excerpt, head, excerpt.head_pixels, self._change[1]) if self._change else excerpt.pixels
 
 
 def portrait_box(face: Face) -> Box:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-import facecore
 from facecore.age_arguments import ARGUMENTS, Argument, read_arguments
 from facecore.aging.option_kinds import Choice, Colour, Number
 from facecore.aging.options import AGE_RANGE, GROUP_OPTIONS, REAL, YEARS_RANGE
@@ -14,7 +13,7 @@ from facecore.choice import everyone, numbered_face, slot_face
 from facecore.cli.age_products import PRODUCTS, AgeProduct, check_together, flag_of, product_tag
 from facecore.cli.batch import edit_files, print_outcomes
 from facecore.cli.parameters import FaceNumber, Out, Overwrite, Photos, ranged
-from facecore.photo import load_photo
+from facecore.photo import cut_out, load_alpha, load_photo
 from facecore.signatures import spelt_out
 
 if TYPE_CHECKING:
@@ -61,11 +60,13 @@ def age(
     product, options_over = AgeProduct(make, to, span or (), slot_face(REAL, real)), read_arguments(arguments)
 
     def edit(content: bytes) -> Any:
-        photo = load_photo(content)
+        photo, alpha = load_photo(content), load_alpha(content)
         if years is not None:
+            from facecore.aging.outputs.group_photo import aged_group  # slow to import, for --help
+
             faces = everyone(photo, face, age=from_age, sex=sex)
-            return facecore.reage_group(faces, years, **options_over(photo).keywords(GROUP_OPTIONS))
-        return product.make(numbered_face(photo, face, age=from_age, sex=sex), options_over(photo))
+            return cut_out(*aged_group(faces, years, alpha, iter, options_over(photo).keywords(GROUP_OPTIONS)))
+        return product.make(numbered_face(photo, face, age=from_age, sex=sex), options_over(photo), alpha)
 
     def write(content: bytes, path: Path, origin: str) -> None:
         product.save(edit(content), path, origin)

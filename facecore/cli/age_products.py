@@ -10,7 +10,7 @@ from facecore.age_arguments import ARGUMENTS, Argument
 from facecore.aging.options import COMPARISON_OPTIONS, GROUP_OPTIONS, Options
 from facecore.captions import strip
 from facecore.errors import FacecoreError
-from facecore.photo import Rgb, save_photo
+from facecore.photo import Alpha, Rgb, cut_out, save_photo
 
 # Each product, and the suffix that it must have if it is not a plain picture.
 PRODUCTS = {"picture": None, "strip": None, "animation": ".webp", "gif": ".gif", "compare": None, "stages": None}
@@ -65,7 +65,7 @@ class AgeProduct:
     span: Sequence[float]
     real: "facecore.Face | None"
 
-    def make(self, face: "facecore.Face", options: Options) -> "Rgb | facecore.Timeline":
+    def make(self, face: "facecore.Face", options: Options, alpha: Alpha | None) -> "Rgb | facecore.Timeline":
         if self.age is None:
             life = facecore.timeline(face, *self.span, progress=self._progress, **options.keywords())
             return life.strip() if self.kind == "strip" else life
@@ -73,7 +73,7 @@ class AgeProduct:
             return facecore.compare(face, self.age, real=self.real, **options.keywords(COMPARISON_OPTIONS)).strip()
         study = facecore.age_study(face, self.age, **options.keywords())
         if self.kind == "picture":
-            return study.picture
+            return cut_out(study.picture, study.moved(alpha))
         if not study.stages:
             raise FacecoreError("The target is the face's own age, so there are no stages. Choose another --to.")
         return strip(study.stages.items())

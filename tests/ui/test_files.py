@@ -8,6 +8,7 @@ import re
 from contextlib import closing
 from functools import cache, partial
 
+import httpx
 import numpy as np
 import pytest
 from gradio_client import Client, handle_file
@@ -180,6 +181,20 @@ def test_a_wild_number_is_named(number, wire, clean, tmp_path, capfd):
     for call in ("turn", file, 10, 0, number), ("identify", file, number), ("enrol", "Him", file, number):
         with pytest.raises(RefusedError, match=r"no face|matches must be|finite"):
             wire.call(*call)
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_a_value_of_the_wrong_type_is_refused_in_every_place_of_every_endpoint(wire, server, capfd):
+    file = wire.upload(encode(RGB))
+    wire.call("enrol", "Him", file)
+    endpoints = httpx.get(f"{server.url}gradio_api/info").json()["named_endpoints"]
+    for job, given in {"age": [file, 70], "turn": [file, 10], "enrol": ["Him", file], "identify": [file]}.items():
+        parameters = endpoints[f"/{job}"]["parameters"]
+        right = given + [parameter["parameter_default"] for parameter in parameters[len(given) :]]
+        for place, parameter in enumerate(parameters):
+            if parameter["component"] == "Number" and not parameter["parameter_name"].startswith(("father", "mother")):
+                with pytest.raises(RefusedError, match="'a'"):
+                    wire.call(job, *right[:place], "a", *right[place + 1 :])
     assert "Traceback" not in capfd.readouterr().err
 
 

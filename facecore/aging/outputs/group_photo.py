@@ -12,7 +12,7 @@ from facecore.aging.options import GROUP_OPTIONS, YEARS_RANGE, documenting
 from facecore.aging.outputs.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face, checked_number
-from facecore.photo import Rgb
+from facecore.photo import Alpha, Rgb
 
 
 def age_after(age: float, years: float) -> float:
@@ -23,6 +23,13 @@ def age_after(age: float, years: float) -> float:
 @documenting(GROUP_OPTIONS)
 def reage_group(faces: Sequence[Face], years: float, *, progress: Progress = iter, **options: Any) -> Rgb:
     """Return the faces' photo with each of them older by some years, or younger by a negative number."""
+    return aged_group(faces, years, None, progress, options)[0]
+
+
+def aged_group(
+    faces: Sequence[Face], years: float, alpha: Alpha | None, progress: Progress, options: dict[str, Any]
+) -> tuple[Rgb, Alpha | None]:
+    """Return the aged photo, and its transparency moved with each head."""
     if unsuited := [name for name in options if name not in GROUP_OPTIONS]:
         raise FacecoreError(f"A group takes only {', '.join(GROUP_OPTIONS)}, not {unsuited[0]}.")
     years = checked_number("number of years", years, YEARS_RANGE)
@@ -41,4 +48,5 @@ def reage_group(faces: Sequence[Face], years: float, *, progress: Progress = ite
         target = age_after(face.age, years)
         study = age_study(afresh, target, **options)
         picture[study.changed.slices] = study.aged(study.excerpt(study.changed, study.changed.longer_side))
-    return picture
+        alpha = study.moved(alpha)
+    return picture, alpha

@@ -49,7 +49,11 @@ class Excerpt:
 
 def render(excerpt: Excerpt, head: Head, canvas: Canvas, flow: np.ndarray) -> np.ndarray:
     """Repaint, then warp, then paste back."""
-    painted = _repainted(excerpt.head_pixels, head, canvas)  # first, as it needs the most memory
+    return warped(excerpt, head, _repainted(excerpt.head_pixels, head, canvas), flow)
+
+
+def warped(excerpt: Excerpt, head: Head, painted: np.ndarray, flow: np.ndarray) -> np.ndarray:
+    """Return the excerpt with `painted`, which covers the head's box, warped into it."""
     result = excerpt.pixels.copy()
     (top, ys), (left, xs) = (
         _places_along(excerpt.box.slices[axis], result.shape[axis], head.box.slices[axis], painted.shape[axis])

@@ -4,11 +4,10 @@ from functools import partial
 
 import gradio as gr
 
-from facecore import reage_group
 from facecore.aging.options import GROUP_OPTIONS
-from facecore.aging.outputs.group_photo import age_after
+from facecore.aging.outputs.group_photo import age_after, aged_group
 from facecore.server.photo_cache import PhotoCache
-from facecore.server.result_files import download_file, screen_file
+from facecore.server.result_files import screen_file
 from facecore.ui.age.panel import AgeSettings, SlowPanel, Values
 from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates, slider_value
@@ -50,14 +49,10 @@ class GroupPanel(SlowPanel):
             list(self._photo_cache.of(settings.selection).faces),
         )
         faces[settings.selection.chosen] = settings.face
-        picture = reage_group(
-            faces,
-            years,
-            progress=partial(progress.tqdm, desc="Aging", unit="faces"),
-            **settings.options.keywords(GROUP_OPTIONS),
-        )
+        by_face = partial(progress.tqdm, desc="Aging", unit="faces")
+        picture, alpha = aged_group(faces, years, settings.alpha(), by_face, settings.options.keywords(GROUP_OPTIONS))
         ages = (f"{n}: {face.age:.0f} to {age_after(face.age, years):.0f}" for n, face in enumerate(faces, 1))
-        path = download_file(picture, settings.file_name(f"years{years:+g}.jpg"))
+        path = settings.download(picture, alpha, f"years{years:+g}")
         return {
             self._picture: screen_file(picture),
             self._note: note(f"Face {', face '.join(ages)}."),

@@ -12,7 +12,7 @@ from facecore.aging.options import GROUP_OPTIONS, SLIDER_AGE_RANGE, Options
 from facecore.errors import FacecoreError
 from facecore.server.limits import KEEP_SECONDS
 from facecore.server.photo_cache import PhotoCache, Selection
-from facecore.server.result_files import SCREEN_PX, close_up, download_file, screen_file
+from facecore.server.result_files import SCREEN_PX, close_up, screen_file
 from facecore.ui.age.compare import ComparePanel, StagesPanel
 from facecore.ui.age.controls import OptionControls
 from facecore.ui.age.endpoint import add_endpoint
@@ -169,7 +169,8 @@ class AgeTab:
         with refusals_shown():
             settings = self._reader.required(values)
             study = settings.study()
-            return settings, study, download_file(study.picture, settings.file_name(f"age{settings.target:g}.jpg"))
+            path = settings.download(study.picture, study.moved(settings.alpha()), f"age{settings.target:g}")
+            return settings, study, path
 
     def _settings(self, values: Values) -> AgeSettings | None:
         selection, age, sex = (values[part] for part in self._picker.inputs)

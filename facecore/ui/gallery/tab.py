@@ -14,7 +14,9 @@ from facecore.files import write_whole
 from facecore.recognition import download
 from facecore.recognition.entry import Entry
 from facecore.recognition.gallery import Gallery
+from facecore.recognition.likeness import any_stranger
 from facecore.recognition.methods import best_at_hand, status_line
+from facecore.recognition.names import checked_name
 from facecore.recognition.options import METHOD_NAMES, METHODS
 from facecore.recognition.table import as_csv, rows_of
 from facecore.server.gallery_store import GalleryStore
@@ -161,11 +163,11 @@ class GalleryTab:
             enrol = [
                 gr.Textbox(label="The person's name"),
                 photo,
-                gr.Number(1, label="Which face; 1 is the largest", precision=0),
+                gr.Number(1, label="Which face; 1 is the largest"),
             ]
             identify = [
                 photo,
-                gr.Number(TOP, label="How many people to list for each face", precision=0),
+                gr.Number(TOP, label="How many people to list for each face"),
                 gr.Radio([BEST, *METHODS], value=BEST, label="Recogniser"),
                 gr.Radio([("On", True), ("Off", False)], label="Synthetic views; null is where they help"),
                 gr.Checkbox(label="Aged versions"),
@@ -181,7 +183,10 @@ class GalleryTab:
                 raise FacecoreError("Give a name and a photo. Nothing may be null.")
             self.galleries.check_room()
             gallery = self.galleries.of(request.session_hash).using()
-            gallery.enrol(name, numbered_face(photo, face))
+            name, chosen = checked_name(name), numbered_face(photo, face)
+            is_stranger = any_stranger([Entry.of(chosen)], gallery.people.get(name, ()))
+            if gallery.enrol(name, chosen) and is_stranger:
+                gr.Warning("This photo was added, but looks like someone other than the person of that name.")
         return {person: len(entries) for person, entries in gallery.people.items()}
 
     def _identify(

@@ -161,7 +161,7 @@ def _add_endpoint() -> None:
             gr.File(label="The photo", type="binary"),
             gr.Number(label="Yaw in degrees; positive is the nose to the picture's right"),
             gr.Number(0, label="Pitch in degrees; positive is the nose up"),
-            gr.Number(1, label="Which face; 1 is the largest", precision=0),
+            gr.Number(1, label="Which face; 1 is the largest"),
             gr.Radio(list(METHODS), value="head", label="Method"),
             gr.Radio(list(FITTERS), value="network", label="Fitter"),
         ]
