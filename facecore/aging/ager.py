@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from facecore.aging.minors import youngest_in_whole_photo
+from facecore.aging.minors import needs_portrait
 from facecore.aging.options import OPTIONS, Options, documenting
 from facecore.aging.outputs.stages import draw_stages
 from facecore.aging.predict.prediction import AgePrediction
@@ -87,7 +87,7 @@ def portrait_box(face: Face) -> Box:
 def reage(face: Face, age: float, **options: Any) -> np.ndarray:
     """Return the photo with this face at another age.
 
-    A face that is made younger, and under 18, comes back as a portrait: never on an adult's body.
+    A face that is made younger, and is or looks under 18, comes back as a portrait: never on an adult's body.
     """
     return age_study(face, age, **options).picture
 
@@ -108,19 +108,21 @@ def study_with(
     sketch = _sketch_in_use(face, options)
     picture, person = face.prepared(PreparedPicture.of, bundle), person or face.prepared(PreparedPerson.of, bundle)
     head, who = picture.head, (face.age, face.sex, options.family_key, options.method == "ages")
-    is_portrait = age < youngest_in_whole_photo(face.age)
-    box = portrait_box(face) if is_portrait else Box.whole(face.photo.shape)
+    whole = Box.whole(face.photo.shape)
     with ThreadPoolExecutor(1) as second_core:
         scalp = second_core.submit(scalp_recolouring, face, age, picture, options)
         prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, options, bundle))
         painter = Painter(face, age, picture, person, prediction, options, sketch, bundle)
         if age == face.age and sketch is None:
-            return AgeStudy(box, face.landmarks, False, prediction.parent_ratios, painter, None)
+            return AgeStudy(whole, face.landmarks, False, prediction.parent_ratios, painter, None)
         movement = reshape.displacement(head, prediction.shape_by(age), face.age, age)
         flow = second_core.submit(reshape.backward_flow, head, movement, face.age, age)
         canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
+    change = canvas, flow.result()
+    is_portrait = needs_portrait(painter, *change)
+    box = portrait_box(face) if is_portrait else whole
     landmarks = face.landmarks + movement * head.view.scale - (box.left, box.top, 0)
-    return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, (canvas, flow.result()))
+    return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, change)
 
 
 def _sketch_in_use(face: Face, options: Options) -> Sketch | None:

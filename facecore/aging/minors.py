@@ -1,8 +1,37 @@
-"""A child's face is never put on an adult's body."""
+"""A child's face is never put on an adult's body: what looks under 18, and younger than its input, is a portrait."""
+
+import numpy as np
+
+from facecore.aging.render.change import Canvas, Excerpt, render
+from facecore.aging.render.repaint import Painter
+from facecore.face.finder import age_and_sex, fit_mesh
 
 ADULT_AGE = 18
+# Unless other photos or strokes steer it, a step of so many years, to at least this age, only makes a face look older.
+# Smaller ones may not: an adult who is said to be a baby, and taken to 2, looks up to 13 years younger.
+SURE_STEP_YEARS, SURE_AGE = 10, 30
+ESTIMATE_NOISE_YEARS = 2  # between two readings of one child
 
 
 def youngest_in_whole_photo(face_age: float) -> float:
-    """Return the age below which a face is shown only as a head-and-neck portrait."""
+    """Return the target below which a face is a portrait, whatever it looks like."""
     return min(face_age, ADULT_AGE)
+
+
+def needs_portrait(painter: Painter, canvas: Canvas, flow: np.ndarray) -> bool:
+    """Go by the ages given, and since those may be untrue, by our own estimates of the input and the result."""
+    face, age, head, options = painter.face, painter.age, painter.head, painter.options
+    if age < youngest_in_whole_photo(face.age):
+        return True
+    only_ages = age > face.age and not (options.parents or options.others or painter.sketch)
+    if only_ages and age >= max(face.age + SURE_STEP_YEARS, SURE_AGE):
+        return False
+
+    def looks(view: np.ndarray) -> float:
+        return age_and_sex(view, fit_mesh(view, head.frame, painter.bundle).placement.frame, painter.bundle)[0]
+
+    if (after := looks(render(Excerpt(head.box, head.levels, head.levels), head, canvas, flow))) >= ADULT_AGE:
+        return False
+    before = looks(head.levels)
+    is_child_growing = only_ages and before < ADULT_AGE and age >= before - ESTIMATE_NOISE_YEARS
+    return after < before and not is_child_growing

@@ -65,7 +65,8 @@ def age(
             from facecore.aging.outputs.group_photo import aged_group  # slow to import, for --help
 
             faces = everyone(photo, face, age=from_age, sex=sex)
-            return cut_out(*aged_group(faces, years, alpha, iter, options_over(photo).keywords(GROUP_OPTIONS)))
+            picture, moved, _ = aged_group(faces, years, alpha, iter, options_over(photo).keywords(GROUP_OPTIONS))
+            return cut_out(picture, moved)
         return product.make(numbered_face(photo, face, age=from_age, sex=sex), options_over(photo), alpha)
 
     def write(content: bytes, path: Path, origin: str) -> None:

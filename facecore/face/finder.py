@@ -116,13 +116,19 @@ def fit_mesh(rgb: np.ndarray, frame: Frame, bundle: Bundle) -> MeshFit:
     return MeshFit(landmarks, placement, float(odds[0]))
 
 
-def describe(rgb: np.ndarray, landmarks: np.ndarray, bundle: Bundle, everyone: Sequence[Frame] = ()) -> Face:
-    """Return the face with these landmarks, with its angles and its estimated age and sex."""
-    placement = Placement.of(landmarks, bundle.model("mesh", Mesh).mean_shape)
-    crop = ATTRIBUTE_WINDOW.crop(rgb, placement.frame)
+def age_and_sex(rgb: np.ndarray, frame: Frame, bundle: Bundle) -> tuple[float, str]:
+    """Estimate both from the face in a frame, and from its mirror image."""
+    crop = ATTRIBUTE_WINDOW.crop(rgb, frame)
     log_chances, female_odds = bundle.run("attributes", np.stack([crop, cv2.flip(crop, 1)]).transpose(0, 3, 1, 2))
     below = np.exp(log_chances).mean(0).cumsum()
     median_age = np.interp(0.5, below, np.arange(len(below)) + 0.5)
+    return float(median_age), "female" if female_odds.mean() > 0 else "male"
+
+
+def describe(rgb: np.ndarray, landmarks: np.ndarray, bundle: Bundle, everyone: Sequence[Frame] = ()) -> Face:
+    """Return the face with these landmarks, with its angles and its estimated age and sex."""
+    placement = Placement.of(landmarks, bundle.model("mesh", Mesh).mean_shape)
+    age, sex = age_and_sex(rgb, placement.frame, bundle)
     left, top, right, bottom = map(float, (*landmarks[:, :2].min(0), *landmarks[:, :2].max(0)))
     return Face(
         photo=rgb,
@@ -131,8 +137,8 @@ def describe(rgb: np.ndarray, landmarks: np.ndarray, bundle: Bundle, everyone: S
         yaw=true_yaw(placement.yaw),
         pitch=placement.pitch,
         roll=placement.roll,
-        age=float(round(median_age)),
-        sex="female" if female_odds.mean() > 0 else "male",
+        age=float(round(age)),
+        sex=sex,
         frame=placement.frame,
         neighbours=tuple(frame for frame in everyone if not same_face(frame, placement.frame)),
     )

@@ -105,7 +105,7 @@ def test_a_large_photo_keeps_its_size_and_its_finest_detail(woman, rng):
 
 
 @pytest.mark.parametrize(
-    ("start", "target", "portrait"), [(25, 17.9, True), (25, 18, False), (8, 12, False), (8, 4, True)]
+    ("start", "target", "portrait"), [(25, 17.9, True), (18, 18, False), (40, 25, False), (8, 12, False), (8, 4, True)]
 )
 def test_a_face_made_a_minor_is_a_portrait(astronaut, start, target, portrait):
     face = facecore.find_faces(astronaut)[0].replace(age=start)

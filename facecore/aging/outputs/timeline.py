@@ -73,7 +73,7 @@ def timeline(
 ) -> Timeline:
     """Age a face through a span of years. `size` is each picture's longer side.
 
-    A span that takes the face back to under 18 is a head-and-neck portrait throughout.
+    If any of its ages is a head-and-neck portrait, as one that goes back to under 18 is, they all are.
     """
     first, last = checked_number("first age", first, AGE_RANGE), checked_number("last age", last, AGE_RANGE)
     if first >= last:

@@ -5,7 +5,7 @@ from functools import partial
 import gradio as gr
 
 from facecore.aging.options import GROUP_OPTIONS
-from facecore.aging.outputs.group_photo import age_after, aged_group
+from facecore.aging.outputs.group_photo import aged_group
 from facecore.server.photo_cache import PhotoCache
 from facecore.server.result_files import screen_file
 from facecore.ui.age.panel import AgeSettings, SlowPanel, Values
@@ -13,7 +13,7 @@ from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates, slider_value
 
 SLIDER_YEARS, FIRST_YEARS = (-50, 70), 30
-ADVICE = "Every face moves by the same number of years. Nobody is made younger than 18."
+ADVICE = "Every face moves by the same number of years. Nobody is made younger than 18, or made to look it."
 
 
 class GroupPanel(SlowPanel):
@@ -50,8 +50,9 @@ class GroupPanel(SlowPanel):
         )
         faces[settings.selection.chosen] = settings.face
         by_face = partial(progress.tqdm, desc="Aging", unit="faces")
-        picture, alpha = aged_group(faces, years, settings.alpha(), by_face, settings.options.keywords(GROUP_OPTIONS))
-        ages = (f"{n}: {face.age:.0f} to {age_after(face.age, years):.0f}" for n, face in enumerate(faces, 1))
+        options = settings.options.keywords(GROUP_OPTIONS)
+        picture, alpha, targets = aged_group(faces, years, settings.alpha(), by_face, options)
+        ages = (f"{n}: {face.age:.0f} to {targets[n - 1]:.0f}" for n, face in enumerate(faces, 1))
         path = settings.download(picture, alpha, f"years{years:+g}")
         return {
             self._picture: screen_file(picture),

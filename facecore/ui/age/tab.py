@@ -146,7 +146,7 @@ class AgeTab:
         caption = f"Age {face.age:.0f} on the left, {target:.0f} on the right."
         box, divider = study.box, 50.0
         if study.is_portrait:
-            caption += " Ages under 18 are shown as a portrait."
+            caption += " A face that is made to look under 18 is shown as a portrait."
         else:
             box = close_up(face.photo.shape, face.box)
             divider = 100 * (face.box_centre[0] - box.left) / (box.right - box.left)

@@ -32,7 +32,7 @@ def test_a_life_that_reaches_childhood_is_a_portrait_at_every_age(face, life):
         assert min(errors, key=errors.get) == age and errors[age] < 4
 
 
-@pytest.mark.parametrize(("own", "first", "is_portrait"), [(33, 18, False), (33, 17, True), (8, 8, False)])
+@pytest.mark.parametrize(("own", "first", "is_portrait"), [(18, 18, False), (33, 17, True), (8, 8, False)])
 def test_only_a_face_made_younger_than_18_needs_the_portrait(face, own, first, is_portrait):
     steps = []
     made = facecore.timeline(face.replace(age=own), first, first + 1, progress=lambda ages: steps.extend(ages) or ages)
