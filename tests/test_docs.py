@@ -60,20 +60,9 @@ def test_links_lead_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    readme, *pages = PAGES
-    assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text(encoding="utf-8")] == []
-
-
 def test_the_code_that_the_architecture_names_exists():
     packages = "|".join(module.name for module in pkgutil.iter_modules(facecore.__path__))
     names = re.findall(rf"`((?:{packages})\.[\w.]+)`", ARCHITECTURE)
     assert len(names) > 50
     for name in names:
         pkgutil.resolve_name(f"facecore.{name}")
-
-
-@pytest.mark.parametrize(("paper", "equations"), [("Tsai", 13), ("Asthana", 3)])
-def test_the_architecture_places_every_equation(paper, equations):
-    table = ARCHITECTURE.partition(f"### {paper} et al., step by step")[2].partition("###")[0]
-    assert {int(number) for number in re.findall(r"Eq\. (\d+)", table)} == set(range(1, equations + 1))

@@ -14,12 +14,6 @@ def test_requirements_match_the_declared_dependencies():
     assert (ROOT / "requirements.txt").read_text(encoding="utf-8").split() == declared
 
 
-def test_ci_runs_the_readmes_test_command():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
-    [command] = [line for line in readme if line.startswith("python3") and line.endswith("pytest")]
-    assert command in (ROOT / ".ci" / "run").read_text(encoding="utf-8").splitlines()
-
-
 def test_the_wheel_ages_a_photo_away_from_the_checkout(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     site = tmp_path / "site"

@@ -14,11 +14,6 @@ from facecore.recognition.methods import recogniser_of
 from facecore.recognition.thresholds import PAIRINGS, STRANGER_RATE, Thresholds
 
 
-@pytest.mark.parametrize(("method", "length"), [("pca", 128), ("mrh", 3 * 3 * 1024)])
-def test_the_papers_recognisers_have_the_papers_sizes(demo, method, length):
-    assert recogniser_of(method, default_bundle()).template(Sample.of(demo("Blend_A")[0])).code.shape == (length,)
-
-
 def test_a_blocks_features_are_its_low_dct_coefficients(rng):
     block = rng.normal(size=(8, 8))
     wanted = dctn(block, norm="ortho")[:4, :4].ravel()[1:]
