@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from facecore.aging.outputs.timeline import Timeline, timeline
     from facecore.face.face import Face
     from facecore.face.finder import find_face_at, find_faces
+    from facecore.photo import load_photo, save_photo
     from facecore.pose.views import turn
     from facecore.recognition.gallery import Gallery, Match
 
@@ -31,8 +32,10 @@ __all__ = [
     "compare",
     "find_face_at",
     "find_faces",
+    "load_photo",
     "reage",
     "reage_group",
+    "save_photo",
     "timeline",
     "turn",
 ]
@@ -49,6 +52,8 @@ _HOMES = {
     "Face": "face.face",
     "find_face_at": "face.finder",
     "find_faces": "face.finder",
+    "load_photo": "photo",
+    "save_photo": "photo",
     "turn": "pose.views",
     "Gallery": "recognition.gallery",
     "Match": "recognition.gallery",
@@ -57,6 +62,14 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     """Import a public name on first use, so that `facecore --help` does not wait for OpenCV."""
+    if name == "__version__":
+        from importlib.metadata import version  # slow to import
+
+        return version("facecore")
     if name not in _HOMES:
         raise AttributeError(f"module 'facecore' has no attribute {name!r}")
     return getattr(importlib.import_module(f"facecore.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -17,12 +17,14 @@ from facecore.aging.render.change import Canvas, Excerpt, render, warped
 from facecore.aging.render.repaint import Painter, scalp_recolouring
 from facecore.aging.sketch import Sketch
 from facecore.bundle import Bundle, default_bundle
+from facecore.captions import strip
 from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
 from facecore.face.prepared import Latest
 from facecore.geometry.box import Box
-from facecore.photo import Alpha
+from facecore.photo import Alpha, as_jpeg
 
 PORTRAIT = np.array([[-0.85, -1.05], [0.85, -1.05], [-0.85, 0.75], [0.85, 0.75]])  # head and neck, in face heights
+NOTEBOOK_PX = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,12 @@ class AgeStudy:
         head = self._painter.head
         excerpt = Excerpt.of(alpha, head, self.box)
         return warped(excerpt, head, excerpt.head_pixels, self._change[1]) if self._change else excerpt.pixels
+
+    def _repr_jpeg_(self) -> bytes:
+        """Show the input and the result side by side in a notebook."""
+        shown = self.screen_excerpt(self.box, min(self.box.longer_side, NOTEBOOK_PX))
+        ages = (f"{age:g}" for age in (self._painter.face.age, self._painter.age))
+        return as_jpeg(strip(zip(ages, (shown.pixels, self.aged(shown)), strict=True)))
 
 
 def portrait_box(face: Face) -> Box:

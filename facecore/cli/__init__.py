@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import facecore
 from facecore.cli import age, bench, evaluate, gallery, publish, serve, train, turn
 from facecore.errors import FacecoreError, message_for
 
@@ -23,9 +24,7 @@ app.add_typer(gallery.app, name="gallery")
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"facecore {version('facecore')}")
+        typer.echo(f"facecore {facecore.__version__}")
         raise typer.Exit
 
 

@@ -7,16 +7,18 @@ from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
+from PIL import Image
 
 from facecore.bundle import Bundle
 from facecore.errors import FacecoreError
 from facecore.face.prepared import Latest
 from facecore.face.windows import OLDEST_AGE
-from facecore.geometry.align import Frame
+from facecore.geometry.align import Frame, Window
 
 Work = TypeVar("Work")
 SEXES = ("female", "male")
 AGE_RANGE = (0, OLDEST_AGE)
+SHOWN_WINDOW = Window(1.6, 256, drop=-0.1)
 
 
 def checked_number(name: str, value: object, limits: tuple[float, float]) -> float:
@@ -49,6 +51,10 @@ class Face:
     def __reduce__(self) -> tuple[type["Face"], tuple[Any, ...]]:
         """Pickle and copy a face without its prepared work."""
         return type(self), tuple(getattr(self, part.name) for part in dataclasses.fields(self))
+
+    def _repr_jpeg_(self) -> bytes | None:
+        """Show the head, upright, in a notebook."""
+        return Image.fromarray(SHOWN_WINDOW.crop(self.photo, self.frame))._repr_jpeg_()
 
     @property
     def key(self) -> Hashable:

@@ -16,7 +16,7 @@ from facecore.face.face import Face, check_face
 from facecore.geometry import regions
 from facecore.geometry.align import Frame
 from facecore.geometry.mesh import Mesh
-from facecore.photo import Rgb
+from facecore.photo import Rgb, as_jpeg
 
 METHOD_TITLES = {"ages": "AGES", "guided": "Guided", "full": "Full"}
 
@@ -31,6 +31,10 @@ class Comparison:
 
     def strip(self) -> Rgb:
         return strip(zip(self.captions(), self.pictures.values(), strict=True))
+
+    def _repr_jpeg_(self) -> bytes:
+        """Show the strip in a notebook."""
+        return as_jpeg(self.strip())
 
 
 @documenting(COMPARISON_OPTIONS)

@@ -15,7 +15,7 @@ from facecore.captions import captioned, strip
 from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face, checked_number
 from facecore.geometry.box import Box
-from facecore.photo import Rgb, save_animation
+from facecore.photo import Rgb, as_jpeg, save_animation
 
 Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]  # wraps the steps of a long job, as tqdm does
 
@@ -59,6 +59,10 @@ class Timeline:
     def save_animation(self, path: str | os.PathLike[str], *, origin: str = "") -> None:
         """Write a looping WebP or GIF, by the name's suffix."""
         save_animation(self.frames(), path, FRAME_MS, origin=origin)
+
+    def _repr_jpeg_(self) -> bytes:
+        """Show the strip in a notebook."""
+        return as_jpeg(self.strip())
 
 
 @documenting(OPTIONS)
