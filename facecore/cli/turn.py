@@ -8,6 +8,7 @@ import typer
 from facecore.choice import numbered_face
 from facecore.cli.batch import edit_files, print_outcomes
 from facecore.cli.parameters import FaceNumber, Out, Overwrite, Photos, ranged
+from facecore.photo import load_alpha
 from facecore.pose import options as pose
 
 if TYPE_CHECKING:
@@ -40,8 +41,8 @@ def turn(
     pose.check_together(make, yaw, pitch, method, mesh)
 
     def write(content: bytes, path: Path, origin: str) -> None:
-        request = TurnRequest(fitted(numbered_face(content, face), fitter), yaw, pitch, method, mesh, size)
-        request.save(path, make, origin)
+        chosen = fitted(numbered_face(content, face), fitter)
+        TurnRequest(chosen, yaw, pitch, method, mesh, size, load_alpha(content)).save(path, make, origin)
 
     tag = pose.product_tag(make, yaw)
     print_outcomes(edit_files(photos, out, write, tag=tag, overwrite=overwrite, suffix=pose.PRODUCTS[make]))

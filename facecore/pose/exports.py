@@ -16,11 +16,11 @@ from facecore.files import write_whole, written_whole
 from facecore.geometry import regions
 from facecore.geometry.mesh import Mesh, signed_areas
 from facecore.marks import altered_note
-from facecore.photo import as_jpeg, save_animation, save_photo
+from facecore.photo import Alpha, as_jpeg, cut_out, save_animation, save_photo
 from facecore.pose.options import SIZE_PX, VIEW_YAWS
 from facecore.pose.regression.vectors import FEATURES
 from facecore.pose.render.shell import face_triangles
-from facecore.pose.views import View, bust_of, view
+from facecore.pose.views import View, bust_of, turned_alpha, view
 
 SHEET_YAWS = sorted((0.0, *VIEW_YAWS))
 SWEEP_YAW, SWEEP_FRAMES, FRAME_MS = 45.0, 48, 60
@@ -50,6 +50,7 @@ class TurnRequest:
     method: str = "head"
     mesh: bool = False
     size: int = SIZE_PX
+    alpha: Alpha | None = None  # the photo's, which one picture of the whole head keeps
 
     def pictures(self, yaws: Sequence[float]) -> list[np.ndarray]:
         views = {yaw: view(self.face, yaw, self.pitch, method=self.method, size=self.size) for yaw in set(yaws)}
@@ -59,13 +60,19 @@ class TurnRequest:
     def save(self, path: Path, product: str, origin: str = "") -> None:
         """Write one of the PRODUCTS."""
         writers: dict[str, Callable[[], None]] = {
-            "picture": lambda: save_photo(self.pictures([self.yaw])[0], path, origin=origin),
+            "picture": lambda: save_photo(self._picture(), path, origin=origin),
             "sheet": lambda: save_photo(sheet(self.pictures(SHEET_YAWS)), path, origin=origin),
             "zip": lambda: save_zip(self.pictures(SHEET_YAWS), path, origin),
             "animation": lambda: save_animation(self.pictures(sweep_yaws()), path, FRAME_MS, origin=origin),
             "glb": lambda: save_glb(self.face, path, self.size, origin),
         }
         writers[product]()
+
+    def _picture(self) -> np.ndarray:
+        [picture] = self.pictures([self.yaw])
+        if self.alpha is None or self.method != "head":
+            return picture
+        return cut_out(picture, turned_alpha(self.face, self.alpha, self.yaw, self.pitch, self.size))
 
 
 def sweep_yaws() -> list[float]:

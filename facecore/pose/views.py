@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 from facecore.bundle import Bundle, default_bundle
@@ -9,6 +10,8 @@ from facecore.errors import FacecoreError
 from facecore.face.face import Face, check_face, checked_number
 from facecore.face.prepared import Latest
 from facecore.geometry import regions
+from facecore.geometry.filters import spread
+from facecore.photo import Alpha
 from facecore.pose.options import METHODS, PITCH_RANGE, SIZE_PX, SIZE_RANGE, VIEW_YAWS, YAW_RANGE
 from facecore.pose.render.bust import Bust
 from facecore.pose.render.portrait import Portrait
@@ -58,6 +61,14 @@ def view(face: Face, yaw: float = 0, pitch: float = 0, *, method: str = "head", 
             "The paper's method turns a face only sideways. Leave the pitch at 0, or use the whole head."
         )
     return View(*synthesise(portrait, yaw, default_bundle()))
+
+
+def turned_alpha(face: Face, alpha: Alpha, yaw: float, pitch: float, size: int) -> Alpha:
+    """Return a cut-out's transparency in a view of the whole head: how much the view changes on black."""
+    on_white = bust_of(face, size)
+    on_black = Bust.of(on_white.portrait.showing(cv2.subtract(face.photo, spread(~alpha))), default_bundle())
+    shining_through = cv2.subtract(on_white.draw(yaw, pitch)[0], on_black.draw(yaw, pitch)[0])
+    return ~shining_through.min(axis=2)
 
 
 def six_views(face: Face, *, method: str = "head", size: int = SIZE_PX) -> dict[float, View]:

@@ -16,7 +16,7 @@ from cachetools import LRUCache
 
 from facecore import Face, find_face_at, find_faces
 from facecore.errors import FacecoreError
-from facecore.photo import Rgb, load_photo
+from facecore.photo import Alpha, Rgb, load_alpha, load_photo, read_photo_file
 from facecore.server.limits import KEEP_SECONDS, WORKING_BYTES
 from facecore.server.result_files import fit_screen
 
@@ -38,6 +38,10 @@ class Selection:
     def cache_key(self) -> "Selection":
         """One decoded photo serves the upload through all its clicks and choices."""
         return Selection(self.session, self.upload, id=self.id)
+
+    def alpha(self) -> Alpha | None:
+        """Read the upload's transparency. Only downloads need it, so it is not cached."""
+        return load_alpha(read_photo_file(self.upload))
 
 
 @dataclass(frozen=True, eq=False)

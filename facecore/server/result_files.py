@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from facecore.geometry.box import Box
 from facecore.geometry.filters import resized
 from facecore.marks import altered_marks
-from facecore.photo import Rgb, save_photo
+from facecore.photo import Alpha, Rgb, save_photo
 from facecore.server.folders import results_folder
 
 SCREEN_PX = 1200  # the longer side: twice the stage's height, for dense displays
@@ -46,6 +46,10 @@ def data_url(picture: Rgb, quality: int = 90) -> str:
 def download_path(name: str) -> Path:
     """Return a place for a download, whose URL cannot be guessed."""
     return Path(results_folder(), secrets.token_hex(16), name)
+
+
+def download_suffix(alpha: Alpha | None) -> str:
+    return ".jpg" if alpha is None else ".png"
 
 
 def download_file(picture: Rgb, name: str) -> str:

@@ -11,13 +11,18 @@ from facecore.photo import load_alpha, load_photo
 
 
 @pytest.mark.parametrize(
-    ("flags", "name"),
-    [("--to 35", "a.png"), ("--to 35", "a.webp"), ("--to 35", "a.tif"), ("--years 30", "a.png"), ("--to 3", "a.png")],
+    "words",
+    [
+        *(f"age --to 35 -o a.{suffix}" for suffix in ("png", "webp", "tif")),
+        "age --years 30 -o a.png",
+        "age --to 3 -o a.png",
+        "turn --yaw 40 --size 256 -o a.png",
+    ],
 )
-def test_transparency_follows_the_aged_heads_outline(run, cut_out_child, flags, name):
+def test_transparency_follows_the_heads_new_outline(run, cut_out_child, words):
     Path("me.png").write_bytes(cut_out_child)
-    assert run("age", "me.png", *flags.split(), "-o", name)[0] == 0
-    rgba = np.asarray(Image.open(name))
+    assert run(*words.split(), "me.png")[0] == 0
+    rgba = np.asarray(Image.open(words.split()[-1]))
     assert rgba[0, 0, 3] == 0 and rgba[len(rgba) // 2, rgba.shape[1] // 2, 3] == 255
     white_fringe = (rgba[..., 3] > 250) & (rgba[..., :3].min(2) > 245)
     assert white_fringe.sum() < 20

@@ -1,6 +1,6 @@
 """The upright picture of a head that every view is drawn in, and how the head turns in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -42,6 +42,7 @@ class Portrait:
     placement: Placement
     masks: Masks
     in_photo: np.ndarray
+    to_photo: Frame  # from face heights about the pivot
 
     @classmethod
     def of(cls, face: Face, side_px: int, bundle: Bundle) -> "Portrait":
@@ -59,7 +60,14 @@ class Portrait:
         if not in_photo.all():
             rgb = _continued(rgb, in_photo, masks)
         small = resized(rgb, in_photo.shape).astype(np.float32)
-        return cls(rgb, small, window.frame, shape, placement, masks, in_photo)
+        return cls(rgb, small, window.frame, shape, placement, masks, in_photo, to_photo)
+
+    def showing(self, photo: np.ndarray) -> "Portrait":
+        """Return the same view, mesh and masks over a photo that differs only in its colours."""
+        rgb = Window(SIDE, len(self.rgb), DROP).crop(photo, self.to_photo, cv2.BORDER_REPLICATE)
+        if not self.in_photo.all():
+            rgb = _continued(rgb, self.in_photo, self.masks)
+        return replace(self, rgb=rgb, small=resized(rgb, self.in_photo.shape).astype(np.float32))
 
     def rotation(self, yaw: float, pitch: float) -> np.ndarray:
         """Return the rotation that shows the frontal mesh at true angles, and as photographed at the photo's own."""

@@ -51,7 +51,7 @@ class GroupPanel(SlowPanel):
         faces[settings.selection.chosen] = settings.face
         by_face = partial(progress.tqdm, desc="Aging", unit="faces")
         options = settings.options.keywords(GROUP_OPTIONS)
-        picture, alpha, targets = aged_group(faces, years, settings.alpha(), by_face, options)
+        picture, alpha, targets = aged_group(faces, years, settings.selection.alpha(), by_face, options)
         ages = (f"{n}: {face.age:.0f} to {targets[n - 1]:.0f}" for n, face in enumerate(faces, 1))
         path = settings.download(picture, alpha, f"years{years:+g}")
         return {

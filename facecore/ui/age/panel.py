@@ -11,10 +11,10 @@ import gradio as gr
 from facecore import AgeStudy, Face, age_study
 from facecore.aging.options import Options
 from facecore.errors import FacecoreError
-from facecore.photo import Alpha, Rgb, cut_out, load_alpha, read_photo_file
+from facecore.photo import Alpha, Rgb, cut_out
 from facecore.server.limits import PAGE_EVENT
 from facecore.server.photo_cache import EXPIRED, Selection
-from facecore.server.result_files import download_file
+from facecore.server.result_files import download_file, download_suffix
 from facecore.ui.widgets.picker import PROGRESS, Updates, refusals_shown
 
 Values: TypeAlias = dict[Any, Any]  # by component, as the browser sent them
@@ -41,12 +41,9 @@ class AgeSettings:
     def file_name(self, ending: str) -> str:
         return f"{self.selection.upload.stem[:50]}-{ending}"
 
-    def alpha(self) -> Alpha | None:
-        return load_alpha(read_photo_file(self.selection.upload))
-
     def download(self, picture: Rgb, alpha: Alpha | None, tag: str) -> str:
         """Write a result as a JPEG, or as a PNG to keep its transparency."""
-        return download_file(cut_out(picture, alpha), self.file_name(tag + (".jpg" if alpha is None else ".png")))
+        return download_file(cut_out(picture, alpha), self.file_name(tag + download_suffix(alpha)))
 
 
 def _identity(value: Any) -> Any:

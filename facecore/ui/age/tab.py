@@ -169,7 +169,7 @@ class AgeTab:
         with refusals_shown():
             settings = self._reader.required(values)
             study = settings.study()
-            path = settings.download(study.picture, study.moved(settings.alpha()), f"age{settings.target:g}")
+            path = settings.download(study.picture, study.moved(settings.selection.alpha()), f"age{settings.target:g}")
             return settings, study, path
 
     def _settings(self, values: Values) -> AgeSettings | None:

@@ -160,7 +160,7 @@ class PeoplePanel:
 
 def read_gallery(path: Path) -> Gallery:
     """Open a visitor's file, within the page's limits, and see that every crop can be shown."""
-    gallery = Gallery.load(path, **PAGE_LIMITS)
+    gallery = Gallery.load(path, None, None, None, **PAGE_LIMITS)
     for entries in gallery.people.values():
         for entry in entries:
             load_photo(entry.jpeg)

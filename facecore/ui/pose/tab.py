@@ -1,6 +1,7 @@
 """The Pose tab, and the /turn endpoint that does the same work."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -23,7 +24,7 @@ from facecore.pose.refit import fitted
 from facecore.pose.views import turn
 from facecore.server.limits import ENGINE_QUEUE, PAGE_EVENT
 from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
-from facecore.server.result_files import download_file, download_path, screen_file
+from facecore.server.result_files import download_file, download_path, download_suffix, screen_file
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, slider_value
 
@@ -138,10 +139,10 @@ class PoseTab:
     def _saved(self, product: str, selection: Selection | None, *settings: Any) -> str:
         if selection is None or (job := self._job(selection, *settings)) is None:
             raise FacecoreError(EXPIRED)
-        path = download_path(
-            f"{selection.upload.stem[:50]}-{product_tag(product, job.yaw)}{PRODUCTS[product] or '.jpg'}"
-        )
-        job.save(path, product)
+        alpha = selection.alpha() if product == "picture" else None
+        suffix = PRODUCTS[product] or download_suffix(alpha)
+        path = download_path(f"{selection.upload.stem[:50]}-{product_tag(product, job.yaw)}{suffix}")
+        replace(job, alpha=alpha).save(path, product)
         return str(path)
 
     def _job(

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import facecore
 from facecore.aging.drawing import PAD, pad_landmarks
-from facecore.photo import load_photo
+from facecore.photo import load_alpha, load_photo
 from facecore.server.photo_cache import PhotoCache, Selection
 from facecore.ui.age.sketch import MOST_POINTS, face_key, strokes_in
 from facecore.ui.age.slot import Slot
@@ -225,3 +225,18 @@ def test_the_methods_are_measured_against_a_real_photo_and_the_stages_are_shown(
         assert np.argmin([np.abs(shown - picture).mean() for picture in wanted.pictures.values()]) == index
     visitor.press("How it was made")
     expect(page.locator("#age-stages figcaption")).to_have_text(list(facecore.age_study(face, 60).stages))
+
+
+def test_a_transparent_photo_stays_so_in_every_download_of_it(open_page, cut_out_child):
+    visitor, face = Explorer(open_page()), face_in(cut_out_child)
+    visitor.upload(cut_out_child)
+    visitor.sees(face, 70)
+    download, wanted = visitor.download(), facecore.age_study(face, 70).moved(load_alpha(cut_out_child))
+    assert download.suggested_filename.endswith("-age70.png")
+    np.testing.assert_array_equal(load_alpha(download.path().read_bytes()), wanted)
+    visitor.press("Everyone in the photo")
+    visitor.press("Age everyone")
+    expect(visitor.page.locator("#age-everyone img")).to_be_visible()
+    assert load_alpha(visitor.saved("↓ Group photo").read_bytes())[0, 0] == 0
+    visitor.press("Send to Pose")
+    assert load_alpha(visitor.saved("↓ Picture").read_bytes())[0, 0] == 0

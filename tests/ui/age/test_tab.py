@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import facecore
 from facecore.marks import ALTERED_NOTE
-from facecore.photo import MAX_BYTES, load_alpha, load_photo
+from facecore.photo import MAX_BYTES, load_photo
 from facecore.server import photo_cache
 from facecore.server.result_files import SCREEN_PX
 from tests.ui.visitor import Visitor, as_jpeg, centre, encode, face_in
@@ -203,16 +203,3 @@ def test_on_a_phone_the_result_and_its_slider_share_the_screen(open_page):
     assert picture["width"] > 320
     assert 0 < slider["y"] - picture["y"] < 600
     assert phone.page.evaluate("document.documentElement.scrollWidth") <= 360
-
-
-def test_a_transparent_photo_is_downloaded_as_a_transparent_png(visitor, cut_out_child):
-    visitor.upload(cut_out_child, "me.png", "image/png")
-    face, target = face_in(cut_out_child), target_of(visitor)
-    visitor.sees(face, target)
-    download, study = visitor.download(), facecore.age_study(face, target)
-    assert download.suggested_filename == f"me-age{target}.png"
-    np.testing.assert_array_equal(load_alpha(download.path().read_bytes()), study.moved(load_alpha(cut_out_child)))
-    visitor.press("Everyone in the photo")
-    visitor.press("Age everyone")
-    expect(visitor.page.locator("#age-everyone img")).to_be_visible()
-    assert load_alpha(visitor.saved("↓ Group photo").read_bytes())[0, 0] == 0
