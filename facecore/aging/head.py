@@ -38,7 +38,7 @@ class Head:
         occupied = coarse.frame.outward(np.argwhere(channel_sum(coarse.chances) > 0.3)[:, ::-1])
         self.box = Box.around(np.vstack([occupied, face.landmarks[:, :2]]), MARGIN * face.frame.scale, face.photo.shape)
         region, step = face.photo[self.box.slices], max(1.0, face.frame.scale / WORK_FACE_PX)
-        self.levels = shrunk(region, step)
+        self.levels = resized(region, self.box.zoomed_hw(1 / step)).copy()  # never a part of the photo itself
         self.view = Frame(self.box.corner + (step - 1) * (0.5 + 0.5j), step)  # to the photo
         self.frame = self.view.inverse() @ face.frame  # from face heights
         self.face_px, self.points = self.frame.scale, self.view.inward(points)
@@ -148,11 +148,3 @@ class Head:
 
     def long_atlas(self, face_px: int) -> Atlas:
         return atlas_of(self.mesh, face_px, NECK_BOTTOM)
-
-
-def shrunk(picture: np.ndarray, step: float) -> np.ndarray:
-    """Reduce by a factor, halving first: an area resize by a fraction is slow on a large picture."""
-    shape_hw = max(1, round(picture.shape[0] / step)), max(1, round(picture.shape[1] / step))
-    while picture.shape[0] >= 2 * shape_hw[0] and picture.shape[1] >= 2 * shape_hw[1]:
-        picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
-    return cv2.resize(picture, shape_hw[::-1])
