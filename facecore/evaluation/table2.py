@@ -125,7 +125,7 @@ def table2_pairs(photos: ManualShapes) -> list[tuple[str, int, int]]:
         start, end = map(int, gap.split("-"))
         young = frontal & (np.abs(photos.ages - start) <= YOUNG_WITHIN)
         old = frontal & (np.abs(photos.ages - end) <= OLD_WITHIN)
-        pairs += [(gap, *pair) for pair in np.argwhere(np.outer(young, old) & same_person)]
+        pairs += [(gap, first, later) for first, later in np.argwhere(np.outer(young, old) & same_person)]
     return pairs
 
 
