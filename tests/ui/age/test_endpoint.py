@@ -49,7 +49,13 @@ def test_age_takes_parents_more_photos_and_a_sketch(client, photo, pair, example
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [({"age": 70, "face": 3}, "no face 3"), ({"age": 500}, "100"), ({"age": None}, "target age")],
+    [
+        ({"age": 70, "face": 3}, "no face 3"),
+        ({"age": 500}, "100"),
+        ({"age": None}, "target age"),
+        ({"age": 70, "face": "a"}, "no face"),
+        ({"age": 70, "variation": "a"}, "variation"),
+    ],
 )
 def test_a_bad_argument_is_named(client, photo, arguments, cause):
     with pytest.raises(AppError, match=cause):
