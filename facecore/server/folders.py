@@ -17,6 +17,7 @@ from facecore.server.gradio_internals import running_session
 EXAMPLES = (ASSETS / "examples").resolve()
 FOLDER_NAME = re.compile(r"visit-[0-9a-f]{32}")
 ROOT_NAME = f"facecore-{os.getuid()}" if hasattr(os, "getuid") else "facecore"
+DELETE_TRIES = 10  # Windows cannot delete a file that is open, which is then left to the sweep
 
 _KEY = secrets.token_bytes(16)
 
@@ -75,5 +76,8 @@ def results_folder() -> Path:
 
 def delete_folder(folder: Path) -> None:
     """Leave an empty file in the folder's place, so that a job that is still running cannot fill it again."""
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.touch()
+    for _ in range(DELETE_TRIES):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.touch()
+        if folder.is_file():  # or else a job wrote to it between those two steps
+            return

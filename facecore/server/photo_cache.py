@@ -12,7 +12,7 @@ from collections.abc import Callable, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
 from facecore import Face, find_face_at, find_faces
 from facecore.errors import FacecoreError
@@ -21,6 +21,7 @@ from facecore.server.limits import KEEP_SECONDS, WORKING_BYTES
 from facecore.server.result_files import fit_screen
 
 FACE_WORK_BYTES = 40 * 2**20  # what the engine caches inside a face that it has aged
+MOST_REMOVED = 1000  # far more than the jobs that can be running or waiting
 EXPIRED = f"Your photo has been deleted, as all are after {KEEP_SECONDS // 60} minutes. Add it again."
 
 
@@ -90,6 +91,7 @@ class PhotoCache:
         self._cache: LRUCache[Selection, DecodedPhoto] = LRUCache(
             capacity_bytes, getsizeof=lambda decoded: decoded.nbytes
         )
+        self._removed: TTLCache[uuid.UUID, None] = TTLCache(MOST_REMOVED, KEEP_SECONDS)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -111,7 +113,8 @@ class PhotoCache:
             decoded = decoded.searched_at(xy)
         decoded = decoded.choosing(selection.chosen)
         with self._lock:
-            self._cache[selection.cache_key] = decoded
+            if selection.id not in self._removed and selection.upload.exists():  # it may have gone meanwhile
+                self._cache[selection.cache_key] = decoded
         return decoded
 
     def shrink(self, most_bytes: int, sparing: Set[Selection]) -> None:
@@ -123,9 +126,11 @@ class PhotoCache:
             self._cache.update(spared)
 
     def forget(self, selection: Selection | None) -> None:
+        """Drop a photo for good: a job that is still at work on it cannot bring it back."""
         if selection is not None:
             with self._lock:
                 self._cache.pop(selection.cache_key, None)
+                self._removed[selection.id] = None
 
     def forget_session(self, session: str) -> None:
         self._forget_where(lambda key: key.session == session)

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
+from itertools import filterfalse
 from typing import Any
 
 import gradio as gr
@@ -33,6 +34,8 @@ class Retention:
         """Drop the sessions that are idle, or whose tab closed a while ago and was not heard from again."""
         for session, used in self._app.sessions_last_used().items():
             has_left = used <= self._left.get(session, datetime.min)
+            if has_left:  # again, for a job that was decoding its photo as the tab closed
+                self._photo_cache.forget_session(session)
             if (now - used).total_seconds() > (GRACE_SECONDS if has_left else KEEP_SECONDS):
                 self._forget(session)
                 self._app.forget_uncollected_results(session)
@@ -51,17 +54,17 @@ class Retention:
 
     async def on_leave(self, request: gr.Request) -> None:
         session = request.session_hash or ""
+        self._left[session] = datetime.now()
         self._photo_cache.forget_session(session)
         self._galleries.leave(session)
-        self._left[session] = datetime.now()
         await run_in_threadpool(heap.return_free_memory)
 
     def _delete(self, names: list[str]) -> None:
-        for name in names:
-            if folders.FOLDER_NAME.fullmatch(name):
-                folders.delete_folder(self._root / name)
-            else:
-                self._forget(name)
+        """The files go first, so that a job that is running cannot put their photos back in memory."""
+        for folder in filter(folders.FOLDER_NAME.fullmatch, names):
+            folders.delete_folder(self._root / folder)
+        for session in filterfalse(folders.FOLDER_NAME.fullmatch, names):
+            self._forget(session)
 
     def _forget(self, session: str) -> None:
         self._photo_cache.forget_session(session)

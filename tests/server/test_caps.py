@@ -10,16 +10,15 @@ import gradio as gr
 import pytest
 from PIL import Image
 
-from facecore.bundle import ASSETS
 from facecore.server import memory_budget, uploads
 from facecore.server.disk_cap import ENTRY_BYTES, DiskCap
 from facecore.server.folders import new_folder
 from facecore.server.memory_budget import MemoryBudget, MemoryNeed
 from facecore.server.owners import Owner, Owners
 from facecore.server.photo_cache import PhotoCache, Selection
+from tests.server.visits import PATH, sizes_in
 from tests.ui.wire import RefusedError, Wire
-
-PATH = ASSETS / "examples" / "1-woman.jpg"
+from tests.waiting import until
 
 
 def run(coroutine):
@@ -106,7 +105,7 @@ def test_a_full_disk_loses_the_oldest_files_of_whoever_holds_the_most(tmp_path):
 
 
 def bytes_in(folder):
-    return sum(path.stat().st_size + ENTRY_BYTES for path in folder.rglob("*") if path.is_file())
+    return sum(size + ENTRY_BYTES for size in sizes_in(folder).values())
 
 
 def test_a_flood_of_uploads_stays_within_the_cap(server, monkeypatch):
@@ -115,7 +114,7 @@ def test_a_flood_of_uploads_stays_within_the_cap(server, monkeypatch):
     monkeypatch.setattr(server.app.disk_cap, "capacity_bytes", capacity)
     monkeypatch.setattr("facecore.server.disk_cap.EVICT_TO", 1)
     sent = [flood.upload(bytes(10**7)) for _ in range(6)]
-    assert any(time.sleep(0.05) or bytes_in(server.cache) <= capacity for _ in range(100))
+    until(lambda: bytes_in(server.cache) <= capacity)
     assert Path(kept["path"]).exists() and not Path(sent[0]["path"]).exists()
 
 

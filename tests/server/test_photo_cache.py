@@ -66,6 +66,18 @@ def test_a_photo_leaves_memory_with_its_file(upload):
     assert len(photo_cache) == 0
 
 
+@pytest.mark.parametrize("gone", ["from its slot", "from the disk"])
+def test_a_photo_that_goes_while_it_is_decoded_is_not_kept(upload, monkeypatch, gone):
+    def remove_meanwhile(photo):
+        photo_cache.forget(selection) if gone == "from its slot" else upload.unlink()
+        return []
+
+    photo_cache, selection = PhotoCache(), Selection("a", upload)
+    monkeypatch.setattr(module, "find_faces", remove_meanwhile)
+    photo_cache.of(selection)
+    assert len(photo_cache) == 0
+
+
 def test_a_deleted_upload_is_explained_without_its_path(upload):
     upload.unlink()
     with pytest.raises(FacecoreError, match=r"^Your photo has been deleted[^/]*$"):

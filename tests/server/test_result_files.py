@@ -6,7 +6,6 @@ from PIL import ExifTags, Image
 
 from facecore.marks import ALTERED_NOTE
 from facecore.server.result_files import SCREEN_PX, close_up, data_url, fit_screen
-from facecore.ui.age.tab import first_target
 
 
 @pytest.mark.parametrize(
@@ -33,8 +32,3 @@ def test_a_picture_inside_markup_is_marked_as_altered():
 )
 def test_a_close_up_holds_the_face_and_stays_inside_the_photo(box, rows, columns):
     assert close_up((3000, 4000, 3), box).slices == (slice(*rows), slice(*columns))
-
-
-@pytest.mark.parametrize(("age", "current", "target"), [(25, 70, 70), (62, 70, 30), (35, 30, 70), (40, 10, 10)])
-def test_the_target_moves_only_when_it_is_too_near_to_see(age, current, target):
-    assert first_target(age, current) == target

@@ -5,16 +5,11 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from facecore.bench.browser import OFFLINE_FLAGS, chromium_path
-from tests.ui.visitor import PATIENCE_MS
+from tests.server.visits import is_idle
+from tests.ui.visitor import PATIENCE_MS, until_loaded
+from tests.waiting import until
 
 BROWSER_FLAGS = [*OFFLINE_FLAGS, "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
-
-
-def pytest_collection_modifyitems(items):
-    """A script clicks faster than a page redraws, so a browser test gets a second try. The summary lists any."""
-    for item in items:
-        if "open_page" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture(scope="module")
@@ -43,15 +38,16 @@ def open_page(browser, server):
 
     def open_page(**device):
         contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **device}))
+        contexts[-1].set_default_timeout(PATIENCE_MS)
         page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.route(lambda url: not url.startswith(server.url), refuse)
         page.goto(server.url)
-        page.locator("#age-examples img").first.wait_for()
+        until_loaded(page)
         return page
 
     yield open_page
     for context in contexts:
         context.close()
+    until(lambda: is_idle(server))  # or its last job could write a file during the next test
     assert faults == []

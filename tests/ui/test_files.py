@@ -23,7 +23,7 @@ from facecore.cli import app
 from facecore.face.finder import require_faces
 from facecore.photo import load_photo
 from tests.test_photo import png_claiming, profile_with_red_and_blue_swapped
-from tests.ui.visitor import Visitor, encode
+from tests.ui.visitor import Visitor, encode, open_panel, open_tab
 from tests.ui.wire import RefusedError, Wire
 
 CLEAN = Image.open(ASSETS / "examples" / "2-man.jpg").resize((400, 400))
@@ -201,9 +201,9 @@ def test_a_value_of_the_wrong_type_is_refused_in_every_place_of_every_endpoint(w
 def each_slot(page, path, slots):
     """Put a file in each slot in turn, and yield the slot's name."""
     for panel in "Parents", "More photos", "Compare the methods":
-        page.get_by_role("button", name=panel).first.click()
+        open_panel(page, panel)
     for tab, names in slots.items():
-        page.get_by_role("tab", name=tab).click()
+        open_tab(page, tab)
         for slot in names:
             page.set_input_files(f"#{slot}-photo input[type=file]", path)
             yield slot
@@ -212,7 +212,7 @@ def each_slot(page, path, slots):
 def enrolments(page, path):
     """Enrol a file by itself and in its folder, and yield the report on each."""
     for chooser, chosen in ("photos", path), ("folder", path.parent):
-        page.get_by_role("tab", name="Gallery").click()
+        open_tab(page, "Gallery")
         page.locator("#gallery-report").evaluate("report => report.querySelector('p')?.replaceChildren()")
         page.set_input_files(f"#gallery-choosers input[name={chooser}]", chosen)
         yield page.locator("#gallery-report")
@@ -220,7 +220,7 @@ def enrolments(page, path):
 
 def add_to_evaluation(page, path):
     for tab in "Evaluation", "Judge for yourself":
-        page.get_by_role("tab", name=tab).click()
+        open_tab(page, tab)
     page.set_input_files("#evaluation-chooser input[type=file]", path)
 
 

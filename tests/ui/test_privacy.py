@@ -10,8 +10,8 @@ import httpx
 from playwright.sync_api import expect
 
 from facecore.photo import load_photo
-from tests.server.visits import PATH, PHOTO, files_in, with_photo
-from tests.ui.visitor import PATIENCE_MS, Visitor
+from tests.server.visits import PATH, PHOTO, files_in, sessions_with_photos, with_photo
+from tests.ui.visitor import PATIENCE_MS, Visitor, open_panel, open_tab, until_loaded
 
 
 def test_in_another_sites_frame_files_are_closed_and_the_button_works(browser, server, tmp_path):
@@ -23,15 +23,17 @@ def test_in_another_sites_frame_files_are_closed_and_the_button_works(browser, s
         browser.new_context() as context,
     ):
         threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        context.set_default_timeout(PATIENCE_MS)
         context.route(lambda url: urlparse(url).hostname not in ("localhost", "127.0.0.1"), lambda route: route.abort())
         (page := context.new_page()).goto(f"http://localhost:{site.server_port}/")
         site.shutdown()
-        visitor = Visitor(frame := page.frames[1])
+        until_loaded(frame := page.frames[1])
+        visitor = Visitor(frame)
         visitor.upload(PHOTO)
         expect(result := visitor.results.nth(1)).not_to_have_js_property("naturalWidth", 0)
         assert [cookie["name"] for cookie in context.cookies()] == ["facecore-framed"]
         assert httpx.get(result.get_attribute("src")).status_code == 403
-        frame.get_by_role("button", name="Everyone in the photo").click()
+        open_panel(frame, "Everyone in the photo")
         frame.get_by_role("button", name="Age everyone").click()
         expect(frame.locator("#age-everyone img")).to_be_visible()
         for button, ending in (visitor.download_button, "age70"), (frame.get_by_text("↓ Group photo"), "years+30"):
@@ -52,7 +54,8 @@ def test_the_button_clears_disk_memory_and_every_window_of_the_browser(open_page
     expect(earlier.results).to_have_count(2)
     page = earlier.page.context.new_page()
     page.goto(server.url)
-    page.get_by_role("tab", name="Gallery").click()
+    until_loaded(page)
+    open_tab(page, "Gallery")
     page.locator("#gallery-choosers input[name=photos]").set_input_files(PATH)
     expect(page.locator(".people bdi")).to_have_count(1)
     page.set_input_files("#gallery-photo input[type=file]", PATH)
@@ -65,13 +68,14 @@ def test_the_button_clears_disk_memory_and_every_window_of_the_browser(open_page
     for window in page, earlier.page:
         expect(window.locator("#deleted-notice")).to_contain_text("have been deleted")
     earlier.sees_no_result()
-    page.get_by_role("tab", name="Gallery").click()
+    until_loaded(page)
+    open_tab(page, "Gallery")
     expect(page.get_by_role("button", name="Load the demo")).to_be_visible()
     expect(page.locator(".people bdi, #gallery-photo img")).to_have_count(0)
     assert files_in(server.cache) == files >= {Path(file["path"]) for file in kept}
     assert "visit-" not in (held := held_for(server, sessions)) and str(server.cache) not in held
-    assert not any(key.session in sessions for key in server.photo_cache._cache)
-    assert not sessions & set(server.app.galleries._held)
+    assert not sessions & sessions_with_photos(server)
+    assert not any(len(server.app.galleries.of(session)) for session in sessions)
 
 
 def held_for(server, sessions):
@@ -84,7 +88,7 @@ def test_the_next_login_in_a_browser_gets_none_of_the_last_ones_pictures(browser
         page.get_by_label("username").fill(user)
         page.get_by_label("password").fill("pw")
         page.get_by_role("button", name="Login").click()
-        page.locator("#age-examples img").first.wait_for()
+        until_loaded(page)
 
     with browser.new_context() as context:
         url = server_with_logins.url

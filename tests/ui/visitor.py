@@ -1,23 +1,36 @@
 """Someone using the Age tab."""
 
 import io
+import re
 
 import numpy as np
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import facecore
 from facecore.photo import load_photo
-from facecore.server.result_files import SCREEN_PX, close_up
+from facecore.server.result_files import SCREEN_FOLDER, SCREEN_PX, close_up
+from tests.waiting import PATIENCE_SECONDS, until
 
-PATIENCE_MS = 60_000
-UNTIL_STILL = """() => new Promise((done) => {
-    let timer = setTimeout(done, 250);
-    const watcher = new MutationObserver(() => { clearTimeout(timer); timer = setTimeout(done, 250); });
-    watcher.observe(document.body, { childList: true, subtree: true });
-    setTimeout(() => { watcher.disconnect(); done(); }, 2000);
-})"""
+PATIENCE_MS = 1000 * PATIENCE_SECONDS
+# Gradio mounts a tab's or panel's controls as it opens, and a frame later resets them to their first values. That takes
+# up to four frames, however long a frame takes.
+AFTER_MOUNTING = "async () => { for (let frame = 0; frame < 5; frame++) await new Promise(requestAnimationFrame); }"
+
+
+def until_loaded(page):
+    page.locator("#age-examples img").first.wait_for()
+    page.evaluate(AFTER_MOUNTING)
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    page.evaluate(AFTER_MOUNTING)
+
+
+def open_panel(page, name):
+    page.get_by_role("button", name=name).first.click()
+    page.evaluate(AFTER_MOUNTING)
 
 
 class Visitor:
@@ -32,15 +45,12 @@ class Visitor:
     def upload(self, data, name="photo.png", mime="image/png"):
         self.page.set_input_files("#age-photo input[type=file]", {"name": name, "mimeType": mime, "buffer": data})
 
-    def settle(self):
-        """Gradio mounts a panel's controls as it opens, and what is typed within that instant can be lost."""
-        self.page.evaluate(UNTIL_STILL)
-
     def box(self, label):
-        self.settle()
         return self.page.get_by_label(f"number input for {label}")
 
     def click_photo(self, xy, shape):
+        expect(self.preview).to_have_attribute("src", re.compile(SCREEN_FOLDER))  # ours, not the upload itself
+        expect(self.preview).not_to_have_js_property("naturalWidth", 0)
         frame = self.preview.bounding_box()
         zoom = min(frame["width"] / shape[1], frame["height"] / shape[0])
         x, y = (np.asarray(xy) - (shape[1] / 2, shape[0] / 2)) * zoom + (frame["width"] / 2, frame["height"] / 2)
@@ -64,11 +74,8 @@ class Visitor:
         expect(self.download_button).to_be_disabled()
 
     def until(self, condition):
-        for _ in range(600):
-            if condition():
-                return
-            self.page.wait_for_timeout(50)
-        pytest.fail("The page never reached the expected state.")
+        """Pause inside Playwright, which passes on the page's requests only while it is being called."""
+        until(condition, lambda seconds: self.page.wait_for_timeout(1000 * seconds))
 
     def download(self):
         with self.page.expect_download() as started:

@@ -125,8 +125,9 @@ class AgeTab:
 
     def _on_face(self, selection: Selection | None, age: Any, sex: str, target: Any) -> Updates:
         updates = {**self._blank(), self._ready: uuid.uuid4()}
-        if selection is not None:
-            updates[self._target] = first_target(age or 0, slider_value(target, self._target))
+        suited = first_target(age or 0, slider_value(target, self._target))
+        if selection is not None and suited != target:  # sending the same back would undo what was typed meanwhile
+            updates[self._target] = suited
         return updates
 
     def _on_settings(self, values: Values) -> Updates:

@@ -17,7 +17,8 @@ from facecore.server.photo_cache import PhotoCache, Selection
 from facecore.ui.age.sketch import MOST_POINTS, face_key, strokes_in
 from facecore.ui.age.slot import Slot
 from facecore.ui.widgets.markup import note
-from tests.ui.visitor import Visitor, as_jpeg, encode, face_in
+from tests.ui.visitor import Visitor, as_jpeg, encode, face_in, open_panel
+from tests.waiting import until
 
 WALL = encode(np.full((200, 200, 3), 128, np.uint8))
 LEFT_CHEEK, RIGHT_CHEEK = [118, 50, 187], [347, 280, 411]  # landmarks to draw through
@@ -26,7 +27,6 @@ LEFT_CHEEK, RIGHT_CHEEK = [118, 50, 187], [347, 280, 411]  # landmarks to draw t
 class Explorer(Visitor):
     def press(self, name):
         self.page.get_by_role("button", name=name).first.click()
-        self.settle()
 
     def put(self, slot, data):
         file = {"name": "photo.png", "mimeType": "image/png", "buffer": data}
@@ -89,7 +89,7 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     visitor, child = start("child")
     page, (man, woman) = visitor.page, (face_in(photos["two-people"], index) for index in (0, 1))
     assert (man.sex, woman.sex) == ("male", "female")
-    visitor.press("Parents")
+    open_panel(visitor.page, "Parents")
     visitor.put("mother", photos["two-people"])
     expect(page.locator("#mother-note")).to_contain_text("2 faces")
     visitor.press("Pick them from one family photo")
@@ -100,7 +100,7 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     visitor.box("Mother's age").fill("50")
     visitor.box("Influence").fill("1")
     page.get_by_role("radio", name="Extend the training patterns").check()
-    visitor.press("More photos")
+    open_panel(visitor.page, "More photos")
     visitor.put("other1", photos["young-man"])
     visitor.put("other2", WALL)
     visitor.put("father", WALL)
@@ -112,10 +112,9 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     assert len(server.photo_cache) >= 5
     page.locator("#other2-photo").get_by_role("button", name="Remove Image").click()
     expect(page.locator("#other2-note")).not_to_contain_text("No face")
-    visitor.settle()
-    assert page.locator("#age-others").get_by_role("textbox").count() == 0
+    expect(page.locator("#age-others").get_by_role("textbox")).to_have_count(0)
     page.close()
-    Visitor(page.context.new_page()).until(lambda: len(server.photo_cache) == 0)
+    until(lambda: len(server.photo_cache) == 0)
 
 
 def test_a_parent_that_has_expired_is_named_and_not_quietly_left_out():
@@ -144,7 +143,7 @@ def test_strokes_that_the_pad_could_not_have_sent_are_refused(strokes):
 
 def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_face(start, photos):
     visitor, face = start("woman")
-    visitor.press("Draw wrinkles")
+    open_panel(visitor.page, "Draw wrinkles")
     left, right = (visitor.on_pad(face, 70, line) for line in (LEFT_CHEEK, RIGHT_CHEEK))
     visitor.draw("Wrinkle", left)
     visitor.sees_change_only_at(face, 70, LEFT_CHEEK)
@@ -168,7 +167,7 @@ def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_fa
 def test_a_finger_smooths_without_scrolling_the_page(start):
     visitor, face = start("man", viewport={"width": 360, "height": 740}, is_mobile=True, has_touch=True)
     page, plain = visitor.page, visitor.result()
-    visitor.press("Draw wrinkles")
+    open_panel(visitor.page, "Draw wrinkles")
     page.get_by_role("radio", name="Smooth").check()
     first, *rest = visitor.on_pad(face, 70, [108, 151, 337, 9])
     scrolled, screen = page.evaluate("scrollY"), page.context.new_cdp_session(page)
@@ -186,7 +185,7 @@ def test_a_finger_smooths_without_scrolling_the_page(start):
 def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(start, photos):
     visitor, face = start("two-people")
     page = visitor.page
-    visitor.press("Timeline")
+    open_panel(visitor.page, "Timeline")
     for label, age in (("Last age", "60"), ("First age", "40")):
         visitor.box(label).fill(age)
         expect(page.get_by_label(f"range slider for {label}")).to_have_value(age)
@@ -198,7 +197,7 @@ def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(sta
         with Image.open(visitor.saved(name)) as animation:
             assert animation.format == format and animation.n_frames > 20
 
-    visitor.press("Everyone in the photo")
+    open_panel(visitor.page, "Everyone in the photo")
     visitor.press("Age everyone")
     expect(page.locator("#age-everyone img")).to_be_visible()
     everyone = facecore.reage_group(facecore.find_faces(photos["two-people"]), 30)
@@ -213,7 +212,7 @@ def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(sta
 def test_the_methods_are_measured_against_a_real_photo_and_the_stages_are_shown(start, photos):
     visitor, face = start("woman")
     page = visitor.page
-    visitor.press("Compare the methods")
+    open_panel(visitor.page, "Compare the methods")
     expect(page.locator("#age-methods figcaption")).to_have_text(["Input", "AGES", "Guided", "Full"])
     visitor.put("real", photos["older-woman"])
     visitor.box("Target age").fill("60")
@@ -223,7 +222,7 @@ def test_the_methods_are_measured_against_a_real_photo_and_the_stages_are_shown(
     for index, image in enumerate(page.locator("#age-methods img").all()):
         shown = load_photo(base64.b64decode(image.get_attribute("src").partition(",")[2])).astype(int)
         assert np.argmin([np.abs(shown - picture).mean() for picture in wanted.pictures.values()]) == index
-    visitor.press("How it was made")
+    open_panel(visitor.page, "How it was made")
     expect(page.locator("#age-stages figcaption")).to_have_text(list(facecore.age_study(face, 60).stages))
 
 
@@ -234,7 +233,7 @@ def test_a_transparent_photo_stays_so_in_every_download_of_it(open_page, cut_out
     download, wanted = visitor.download(), facecore.age_study(face, 70).moved(load_alpha(cut_out_child))
     assert download.suggested_filename.endswith("-age70.png")
     np.testing.assert_array_equal(load_alpha(download.path().read_bytes()), wanted)
-    visitor.press("Everyone in the photo")
+    open_panel(visitor.page, "Everyone in the photo")
     visitor.press("Age everyone")
     expect(visitor.page.locator("#age-everyone img")).to_be_visible()
     assert load_alpha(visitor.saved("↓ Group photo").read_bytes())[0, 0] == 0

@@ -12,7 +12,9 @@ from facecore.marks import ALTERED_NOTE
 from facecore.photo import MAX_BYTES, load_photo
 from facecore.server import photo_cache
 from facecore.server.result_files import SCREEN_PX
-from tests.ui.visitor import Visitor, as_jpeg, centre, encode, face_in
+from facecore.ui.age.tab import first_target
+from tests.ui.visitor import Visitor, as_jpeg, centre, encode, face_in, open_panel
+from tests.ui.wire import Wire
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ def test_every_control_steers_the_picture_and_the_download(started, astronaut):
     started.page.get_by_role("radio", name="Male", exact=True).check()
     started.box("Target age").fill("80")
     started.sees(face, 80)
-    started.page.get_by_role("button", name="Hair, wrinkles and method").click()
+    open_panel(started.page, "Hair, wrinkles and method")
     options = {}
     for label, option, value in [
         ("Grey hair", "grey_hair", 0),
@@ -195,7 +197,7 @@ def test_visitors_keep_their_own_photos_until_they_clear_them_or_leave(open_page
 def test_on_a_phone_the_result_and_its_slider_share_the_screen(open_page):
     phone = Visitor(open_page(viewport={"width": 360, "height": 740}, is_mobile=True, has_touch=True))
     phone.page.locator("#age-examples button").first.tap()
-    expect(phone.results).to_have_count(2)
+    expect(phone.results.nth(1)).not_to_have_js_property("naturalWidth", 0)
     picture, slider = (
         phone.results.last.bounding_box(),
         phone.page.get_by_label("range slider for Target age").bounding_box(),
@@ -203,3 +205,18 @@ def test_on_a_phone_the_result_and_its_slider_share_the_screen(open_page):
     assert picture["width"] > 320
     assert 0 < slider["y"] - picture["y"] < 600
     assert phone.page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize(("age", "current", "target"), [(25, 70, 70), (62, 70, 30), (35, 30, 70), (40, 10, 10)])
+def test_the_target_moves_only_when_it_is_too_near_to_see(age, current, target):
+    assert first_target(age, current) == target
+
+
+def test_a_new_face_sends_back_no_target_that_could_undo_a_newer_one(server, example_paths):
+    visitor = Wire(server.url)
+    visitor.add_photo("age", visitor.upload(min(example_paths).read_bytes()))
+    visitor.values[target := visitor.part("Target age")] = "typed while the event ran"
+    visitor.fire(visitor.event("on_face"), None, 25, "female", 70)
+    assert visitor.values[target] == "typed while the event ran"
+    visitor.fire(visitor.event("on_face"), None, 65, "female", 70)
+    assert visitor.values[target] == first_target(65, 70) != 70

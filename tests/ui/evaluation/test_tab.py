@@ -10,6 +10,7 @@ from facecore.evaluation.contact import CELL
 from facecore.evaluation.results import Figure, record
 from facecore.photo import load_photo
 from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX
+from tests.ui.visitor import open_tab
 
 AWKWARD_NAME = "=1+1 <b>${2*3}{{x}}.jpg"
 
@@ -23,7 +24,7 @@ def download(page, button):
 def test_the_results_file_is_drawn_and_listed(open_page, tmp_path, monkeypatch):
     monkeypatch.setenv("FACECORE_RESULTS", str(path := tmp_path / "mine.json"))
     page = open_page()
-    page.get_by_role("tab", name="Evaluation").click()
+    open_tab(page, "Evaluation")
     expect(page.locator("#evaluation-text")).to_contain_text("Cannot read the results file mine.json")
 
     bar = Figure("Turn", 41, 5, most=30, unit="ms", chart="Times", series="facecore", x="Turning")
@@ -42,8 +43,8 @@ def test_the_results_file_is_drawn_and_listed(open_page, tmp_path, monkeypatch):
 
 def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, server, example_paths):
     page, before = open_page(), set(server.cache.rglob("*.*"))
-    page.get_by_role("tab", name="Evaluation").click()
-    page.get_by_role("tab", name="Judge for yourself").click()
+    open_tab(page, "Evaluation")
+    open_tab(page, "Judge for yourself")
     photos = {"spare.jpg": example_paths[1], AWKWARD_NAME: example_paths[0], "old.jpg": example_paths[5]}
     files = {"notes.txt": b"words", **{name: path.read_bytes() for name, path in photos.items()}}
     with page.expect_file_chooser() as asked:
@@ -63,7 +64,7 @@ def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, serve
     expect(page.locator(".sheet img")).to_have_count(2)
     assert load_photo(download(page, "↓ Sheet")).shape[1] == 6 * CELL.side_px
 
-    page.get_by_role("tab", name="User studies").click()
+    open_tab(page, "User studies")
     page.get_by_label("How like a real later photo").check()
     page.get_by_role("button", name="Start the study").click()
     stage = page.locator("#evaluation-study")

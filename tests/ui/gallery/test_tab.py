@@ -11,6 +11,7 @@ from facecore.server.gallery_store import GRACE_SECONDS, GalleryStore
 from facecore.server.limits import KEEP_SECONDS
 from facecore.ui.gallery.people import DEMO
 from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX
+from tests.ui.visitor import open_panel, open_tab
 
 A, B = DEMO / "people" / "Blend_A.jpg", DEMO / "people" / "Blend_B.jpg"
 TURNED_A = DEMO / "probes" / "1-Blend_A_turned.jpg"
@@ -18,13 +19,13 @@ AWKWARD_NAME = "<b>लता</b> ${1+1} {{x}} `"
 
 
 @pytest.fixture
-def open_tab(open_page):
-    def open_tab():
+def open_gallery(open_page):
+    def open_gallery():
         page = open_page()
-        page.get_by_role("tab", name="Gallery").click()
+        open_tab(page, "Gallery")
         return page
 
-    return open_tab
+    return open_gallery
 
 
 def names(page):
@@ -41,8 +42,8 @@ def downloaded(page, button):
     return download.value.path()
 
 
-def test_the_demo_from_one_click_to_csv(open_tab):
-    page = open_tab()
+def test_the_demo_from_one_click_to_csv(open_gallery):
+    page = open_gallery()
     verdicts = page.locator(".rankings h3")
     expect(page.locator("#gallery-status")).to_contain_text("SFace, which is more accurate, is not available")
     page.get_by_role("button", name="Load the demo").click()
@@ -56,7 +57,7 @@ def test_the_demo_from_one_click_to_csv(open_tab):
     assert downloaded(page, "Download results").read_text(encoding="utf-8-sig").count(",True,") == 2
 
     page.get_by_title("Blend B turned").click()
-    page.get_by_role("button", name="Recogniser and views").click()
+    open_panel(page, "Recogniser and views")
     page.get_by_label("Multi-Region Histograms").check()
     page.get_by_label("Compare with and without views").check()
     with_views, without = (page.locator(".rankings section").nth(column).locator("li").first for column in (0, 1))
@@ -64,8 +65,8 @@ def test_the_demo_from_one_click_to_csv(open_tab):
     expect(with_views).to_contain_text("Blend Bturned 45° right")
 
 
-def test_people_are_enrolled_edited_kept_and_private(open_tab, server, tmp_path):
-    page, album = open_tab(), tmp_path / "album"
+def test_people_are_enrolled_edited_kept_and_private(open_gallery, server, tmp_path):
+    page, album = open_gallery(), tmp_path / "album"
     (album / "李").mkdir(parents=True)
     shutil.copy(B, album / "李" / "1.jpg")
     (album / "notes.txt").write_text("not a photo")
@@ -95,7 +96,7 @@ def test_people_are_enrolled_edited_kept_and_private(open_tab, server, tmp_path)
     choose(page, "gallery", file)
     expect(names(page)).to_have_text(["B", AWKWARD_NAME])
 
-    other = open_tab()
+    other = open_gallery()
     choose(other, "photos", A)
     expect(names(other)).to_have_text(["Blend A"])
     other.on("dialog", lambda dialog: dialog.accept())
@@ -152,8 +153,8 @@ def test_a_full_server_refuses_more_and_drops_nobody(example_face):
     assert len(galleries.of("second")) == 0 and len(galleries.of("first")) == 1
 
 
-def test_a_folder_names_its_people_as_on_the_command_line(open_tab, tmp_path):
-    page = open_tab()
+def test_a_folder_names_its_people_as_on_the_command_line(open_gallery, tmp_path):
+    page = open_gallery()
     for name, photo in {"A/01.jpg": A, "A/02.jpg": TURNED_A, "Team/Sales/C.jpg": A, "Team/Sales/D.jpg": B}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(photo, tmp_path / name)

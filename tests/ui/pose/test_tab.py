@@ -16,6 +16,7 @@ from facecore.photo import load_photo
 from facecore.pose.exports import TurnRequest
 from facecore.pose.refit import fitted
 from facecore.ui.pose.tab import PAGE_PX
+from tests.ui.visitor import Visitor, open_panel, open_tab
 
 
 def upload(page, slot, picture):
@@ -30,17 +31,13 @@ def shown(page):
 
 def wait_to_see(page, wanted, within=6):
     """Wait until no part of the result differs from a picture by more than JPEG explains."""
-    for _ in range(300):
-        if cv2.blur(cv2.absdiff(load_photo(shown(page)), wanted), (15, 15)).max() < within:
-            return
-        page.wait_for_timeout(100)
-    pytest.fail("The page never showed the expected picture.")
+    Visitor(page).until(lambda: cv2.blur(cv2.absdiff(load_photo(shown(page)), wanted), (15, 15)).max() < within)
 
 
 @pytest.fixture
 def page(open_page):
     page = open_page()
-    page.get_by_role("tab", name="Pose").click()
+    open_tab(page, "Pose")
     return page
 
 
@@ -63,7 +60,7 @@ def test_sliders_options_and_downloads(page, example_paths):
     assert len(zipfile.ZipFile(io.BytesIO(files["1-woman-views.zip"])).namelist()) == 8
     assert files["1-woman-head.glb"].startswith(b"glTF")
 
-    page.get_by_text("Overlay and method").click()
+    open_panel(page, "Overlay and method")
     for label in ("Show the landmarks", "The paper's: face only", "The paper's: appearance model"):
         page.get_by_label(label).click()
     wait_to_see(
@@ -77,7 +74,7 @@ def test_sliders_options_and_downloads(page, example_paths):
 def test_a_face_turned_too_far_is_explained(page, example_face):
     upload(page, "pose", facecore.turn(example_face("man"), 40))
     expect(page.locator("#pose-result img")).to_be_visible()
-    page.get_by_text("Overlay and method").click()
+    open_panel(page, "Overlay and method")
     page.get_by_label("The paper's: face only").click()
     expect(page.locator("#pose-caption")).to_contain_text("turned too far")
     expect(page.locator("#pose-result img, #pose-sheet img")).to_have_count(0)

@@ -1,0 +1,15 @@
+"""Tests wait for a condition, never for a time, so that a slow machine only makes them slow."""
+
+import time
+
+import pytest
+
+PATIENCE_SECONDS = 120  # only a failing test waits this long
+
+
+def until(condition, pause=time.sleep):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            pytest.fail("The expected state never came.")
+        pause(0.05)
