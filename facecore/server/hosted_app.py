@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
+import gradio as gr
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 
-from facecore.errors import FacecoreError
+from facecore.errors import OUT_OF_MEMORY, FacecoreError
 from facecore.photo import MAX_BYTES
 from facecore.server.access import AccessControl
 from facecore.server.disk_cap import DiskCap
@@ -37,7 +38,10 @@ class HostedApp(HookedBlocks):
     async def around_event(self, inputs: list[Any], event_data: Any) -> AsyncIterator[None]:
         """Run an event once there is memory for it."""
         async with self.memory_budget.reserved(await run_in_threadpool(MemoryNeed.of, inputs, event_data)):
-            yield
+            try:
+                yield
+            except MemoryError as error:
+                raise gr.Error(OUT_OF_MEMORY, print_exception=False) from error
 
     def start(self, **settings: Any) -> str:
         """Begin to serve, with further settings for `launch`, and return the URL."""

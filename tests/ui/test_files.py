@@ -7,6 +7,7 @@ import io
 import re
 from contextlib import closing
 from functools import cache, partial
+from unittest.mock import Mock
 
 import httpx
 import numpy as np
@@ -195,6 +196,13 @@ def test_a_value_of_the_wrong_type_is_refused_in_every_place_of_every_endpoint(w
             if parameter["component"] == "Number" and not parameter["parameter_name"].startswith(("father", "mother")):
                 with pytest.raises(RefusedError, match="'a'"):
                     wire.call(job, *right[:place], "a", *right[place + 1 :])
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_a_lack_of_memory_in_an_event_is_a_message(wire, monkeypatch, capfd):
+    monkeypatch.setattr("facecore.choice.require_faces", Mock(side_effect=MemoryError))
+    with pytest.raises(RefusedError, match="not enough memory"):
+        wire.call("age", wire.upload(encode(RGB)), 70)
     assert "Traceback" not in capfd.readouterr().err
 
 

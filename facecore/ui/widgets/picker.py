@@ -12,7 +12,7 @@ import numpy as np
 
 from facecore import Face
 from facecore.aging.options import AGE_RANGE
-from facecore.errors import FacecoreError, message_for
+from facecore.errors import FacecoreError
 from facecore.server.folders import EXAMPLES, is_offered
 from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
 from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
@@ -35,8 +35,8 @@ Updates: TypeAlias = dict[Any, Any]  # by component
 def refusals_shown() -> Iterator[None]:
     try:
         yield
-    except (FacecoreError, MemoryError) as error:
-        raise gr.Error(message_for(error), print_exception=False) from error
+    except FacecoreError as error:
+        raise gr.Error(str(error), print_exception=False) from error
 
 
 def slider_value(raw: Any, slider: gr.Slider) -> float:

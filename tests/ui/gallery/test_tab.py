@@ -116,6 +116,11 @@ def test_each_api_client_has_a_gallery_of_its_own(server, tmp_path):
         first.predict(handle_file(TURNED_A), method="sface", api_name="/identify")
     with pytest.raises(AppError, match="not a facecore gallery"):
         first.predict(handle_file(TURNED_A), gallery=handle_file(A), api_name="/identify")
+    stranger = first.submit("A", handle_file(B), api_name="/enrol")
+    assert stranger.result() == {"A": 2}
+    updates = stranger.communicator.updates
+    logs = [getattr(updates.get_nowait(), "log", None) for _ in range(updates.qsize())]
+    assert any("someone other" in log[0] for log in logs if log)
     first.close()
     second.close()
 
