@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from facecore.aging.drawing import mask_from_picture, sketch_from_picture
+from facecore.aging.drawing import load_mask, mask_from_picture, sketch_from_picture
 from facecore.aging.option_kinds import Kind, Mask, Number, Relative, Relatives, Strokes
 from facecore.aging.options import OPTIONS, Options, other_slot
 from facecore.choice import slot_face
 from facecore.errors import FacecoreError, naming
 from facecore.face.face import AGE_RANGE, Face
-from facecore.photo import PhotoSource, Rgb, load_photo
+from facecore.photo import PhotoSource, Rgb, load_photo, read_photo_file
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _arguments() -> Iterator[Argument]:
             case Strokes():
                 yield Argument(name, name, kind, f"{kind.help} Blue smooths, and other colours wrinkle.")
             case Mask():
-                yield Argument(name, name, kind, f"{kind.help} A picture over the photo, in which white is 1.")
+                yield Argument(name, name, kind, f"{kind.help} White on black, or paint on a transparent layer.")
             case _:
                 yield Argument(name, name, kind, kind.help, option.default)
 
@@ -64,7 +64,8 @@ def read_arguments(given: Mapping[str, Any]) -> Callable[[Rgb], Options]:
             case Strokes() | Mask():
                 if given[name] is not None:
                     with naming(kind.label):
-                        pictures[name] = load_photo(given[name])
+                        content = given[name] if isinstance(given[name], bytes) else read_photo_file(given[name])
+                        pictures[name] = (load_mask if isinstance(kind, Mask) else load_photo)(content)
             case _:
                 values[name] = given[name]
     options = Options(**values)

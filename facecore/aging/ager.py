@@ -14,6 +14,7 @@ from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render import reshape
 from facecore.aging.render.change import Canvas, Excerpt, render, warped
+from facecore.aging.render.protection import Protection
 from facecore.aging.render.repaint import Painter, scalp_recolouring
 from facecore.aging.sketch import Sketch
 from facecore.bundle import Bundle, default_bundle
@@ -36,6 +37,7 @@ class AgeStudy:
     is_portrait: bool
     parent_ratios: dict[str, float]  # Eq. 8, for "father" and "mother" where given
     _painter: Painter = field(repr=False)
+    _protection: Protection = field(repr=False)
     _change: tuple[Canvas, np.ndarray] | None = field(repr=False)  # colours and flow; none at the face's own age
 
     @cached_property
@@ -50,7 +52,7 @@ class AgeStudy:
     @cached_property
     def stages(self) -> dict[str, np.ndarray]:
         """The steps of the paper's Figure 9 as titled pictures in the mean shape."""
-        return draw_stages(self._painter, self._change[0]) if self._change else {}
+        return draw_stages(self._painter, self._protection, self._change[0]) if self._change else {}
 
     @property
     def changed(self) -> Box:
@@ -70,7 +72,9 @@ class AgeStudy:
         return kept.get((box, longer_px), lambda: Excerpt.of(photo, head, box, longer_px))
 
     def aged(self, excerpt: Excerpt) -> np.ndarray:
-        return render(excerpt, self._painter.head, *self._change) if self._change else excerpt.pixels.copy()
+        if not self._change:
+            return excerpt.pixels.copy()
+        return self._protection.restored(excerpt, render(excerpt, self._painter.head, *self._change))
 
     def moved(self, alpha: Alpha | None) -> Alpha | None:
         """Return the photo's transparency as it lies over `picture`, where it follows the head's new outline."""
@@ -117,20 +121,22 @@ def study_with(
     picture, person = face.prepared(PreparedPicture.of, bundle), person or face.prepared(PreparedPerson.of, bundle)
     head, who = picture.head, (face.age, face.sex, options.family_key, options.method == "ages")
     whole = Box.whole(face.photo.shape)
+    protection = Protection.of(options.protect, head)
     with ThreadPoolExecutor(1) as second_core:
         scalp = second_core.submit(scalp_recolouring, face, age, picture, options)
         prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, options, bundle))
         painter = Painter(face, age, picture, person, prediction, options, sketch, bundle)
         if age == face.age and sketch is None:
-            return AgeStudy(whole, face.landmarks, False, prediction.parent_ratios, painter, None)
+            return AgeStudy(whole, face.landmarks, False, prediction.parent_ratios, painter, protection, None)
         movement = reshape.displacement(head, prediction.shape_by(age), face.age, age)
         flow = second_core.submit(reshape.backward_flow, head, movement, face.age, age)
         canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
-    change = canvas, flow.result()
+    held_flow, movement = protection.shape(flow.result(), movement)
+    change = protection.colours(canvas), held_flow
     is_portrait = needs_portrait(painter, *change)
     box = portrait_box(face) if is_portrait else whole
     landmarks = face.landmarks + movement * head.view.scale - (box.left, box.top, 0)
-    return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, change)
+    return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, protection, change)
 
 
 def _sketch_in_use(face: Face, options: Options) -> Sketch | None:

@@ -14,6 +14,9 @@ from facecore.aging.sketch import Sketch
 from facecore.errors import FacecoreError
 from facecore.face.face import Face, check_face, checked_number
 
+OVERSHOOT = 0.01  # of a mask's range, by which a blur's rounding may leave it
+LEAST_BYTE_PEAK = 32  # a mask that rises above 1 but not to this is labels or a sum, and would do nearly nothing
+
 
 @dataclass(frozen=True)
 class Kind(ABC):
@@ -106,13 +109,16 @@ class Relatives(Kind):
 
 @dataclass(frozen=True)
 class Mask(Kind):
-    """Weights from 0 to 1 over the photo. In a file, white is 1."""
+    """Weights over the photo. The engine gets booleans, or float32 from 0 to 1."""
 
     def checked(self, name: str, value: Any) -> np.ndarray:
-        plane = _plane(name, value)
-        if not 0 <= plane.min() <= plane.max() <= 1:
-            raise FacecoreError(f"The {name} setting must hold only numbers from 0 to 1.")
-        return plane
+        if (plane := _plane(name, value)).dtype == bool:
+            return plane
+        least, most = float(plane.min()), float(plane.max())
+        full = 255 if most >= LEAST_BYTE_PEAK else 1
+        if not -OVERSHOOT <= least / full <= most / full <= 1 + OVERSHOOT:
+            raise FacecoreError(f"The {name} setting must run from 0 to 1 or to 255, not from {least:g} to {most:g}.")
+        return plane.astype(np.float32, copy=False) if full == 1 else np.divide(plane, full, dtype=np.float32)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 
 import numpy as np
 
-from facecore.aging.option_kinds import Choice, Colour, Kind, Number, Relative, Relatives, Strokes
+from facecore.aging.option_kinds import Choice, Colour, Kind, Mask, Number, Relative, Relatives, Strokes
 from facecore.aging.sketch import Sketch
 from facecore.errors import FacecoreError
 from facecore.face.face import AGE_RANGE, Face
@@ -73,6 +73,7 @@ class Options:
         str | None,
         Colour("Hair colour", "What grey hair goes back to. Unset, it is guessed from brows and skin.", HAIR_COLOURS),
     ] = None
+    protect: Annotated[np.ndarray | None, Mask("Protected area", "A mask of what stays as it is.")] = None
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():

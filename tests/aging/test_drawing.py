@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from facecore.aging.drawing import sketch_from_picture
+from facecore.aging.drawing import Line, mask_from_lines, mask_from_picture, sketch_from_picture
 from facecore.errors import FacecoreError
 
 
@@ -20,3 +20,19 @@ def test_a_picture_without_strokes_or_of_another_shape_is_refused(astronaut):
     for drawing, cause in [(astronaut, "No strokes"), (astronaut[:300], "512 x 300")]:
         with pytest.raises(FacecoreError, match=cause):
             sketch_from_picture(drawing, astronaut)
+
+
+def test_a_mask_of_another_shape_is_refused(astronaut):
+    with pytest.raises(FacecoreError, match="512 x 300"):
+        mask_from_picture(astronaut[:300, :, 0], astronaut)
+
+
+@pytest.mark.parametrize("shape", [(900, 1200), (3001, 4003)])
+def test_lines_paint_and_erase_a_mask_in_the_photos_own_pixels(shape):
+    photo = np.broadcast_to(np.uint8(0), (*shape, 3))
+    stroke, dot = Line("protect", 40, np.array([[500, 800], [1100, 800]])), Line("erase", 60, np.array([[800, 800]]))
+    mask = mask_from_lines([stroke, dot], photo)
+    assert mask.shape == shape
+    np.testing.assert_allclose(np.flatnonzero(np.diff(mask[800])), [480, 770, 830, 1120], atol=4)
+    np.testing.assert_allclose(np.flatnonzero(np.diff(mask[:, 600])), [780, 820], atol=4)
+    assert mask_from_lines([stroke, Line("erase", 60, stroke.points_xy)], photo) is None

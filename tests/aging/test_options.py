@@ -66,7 +66,19 @@ def test_a_hair_colour_is_held_in_one_form(given, read):
     ("kind", "value"),
     [
         *((Colour, value) for value in ("", "#12", "mousy", "rgb(-5, 0, 0)", "rgb(300, 0, 0)", 5, (1, 2, 3))),
-        *((Mask, value) for value in ([], np.ones((2, 2, 3)), [[0, 255]], [[np.nan, 1]], [["a"]], [[1], [1, 0]])),
+        *(
+            (Mask, value)
+            for value in (
+                [],
+                np.ones((2, 2, 3)),
+                [[0, 2]],
+                [[0, 256e3]],
+                [[-1, 1]],
+                [[np.nan, 1]],
+                [["a"]],
+                [[1], [1, 0]],
+            )
+        ),
     ],
 )
 def test_a_bad_colour_or_mask_is_named(kind, value):

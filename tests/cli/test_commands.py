@@ -24,6 +24,7 @@ def names_in(folder):
         ("", {}),
         ("--method ages", {"method": "ages"}),
         ("--grey-hair 0 --wrinkles 1.5 --variation 4", {"grey_hair": 0, "wrinkles": 1.5, "variation": 4}),
+        ("--hairline 0.8 --hair-colour 2b1d14", {"hairline": 0.8, "hair_colour": "#2b1d14"}),
     ],
 )
 def test_age_writes_what_the_library_makes(run, put, astronaut, flags, options):
@@ -55,6 +56,24 @@ def test_parents_more_photos_and_a_sketch_reach_the_engine(run, put, astronaut, 
     options |= {"others": [example_face("woman").replace(age=60)], "sketch": strokes}
     wanted = facecore.reage(facecore.find_faces(astronaut)[0], 70, **options)
     np.testing.assert_array_equal(load_photo("old.png"), wanted)
+
+
+@pytest.mark.parametrize(
+    ("name", "paper", "paint", "side", "flag"),
+    [
+        ("mask.png", (0,), (255,), 512, "--to"),
+        ("mask.jpg", (0, 0, 0), (255, 255, 255), 1024, "--to"),
+        ("layer.png", (0, 0, 0, 0), (200, 0, 0, 255), 256, "--years"),
+    ],
+)
+def test_a_mask_picture_protects_its_area(run, put, astronaut, name, paper, paint, side, flag):
+    put("me.png")
+    sheet = np.full((side, side, len(paper)), paper, np.uint8)
+    sheet[: side * 100 // 512] = paint
+    save_photo(sheet.squeeze(), name)
+    assert run("age", "me.png", flag, "70", "--protect", name, "-o", "old.png") == (0, "old.png\n")
+    changed_rows = np.flatnonzero((load_photo("old.png") != astronaut).any(axis=(1, 2)))
+    assert 100 <= changed_rows[0] < 106
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,8 @@ def compare(face: Face, age: float, *, real: Face | None = None, **options: Any)
     if "method" in options:
         raise FacecoreError("A comparison shows every method, so it takes none.")
     studies = {title: age_study(face, age, method=method, **options) for method, title in METHOD_TITLES.items()}
-    pictures = {"Input": as_taken(face), **{title: aligned(study, face) for title, study in studies.items()}}
+    pictures = {"Input": aligned(studies["Full"], face, before=True)}
+    pictures |= {title: aligned(study, face) for title, study in studies.items()}
     if real is None:
         return Comparison(pictures, {})
     shapes = {"Input": face.landmarks, **{title: study.landmarks for title, study in studies.items()}}

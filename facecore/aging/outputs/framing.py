@@ -17,10 +17,11 @@ def as_taken(face: Face, window: Window = TILE) -> Rgb:
     return window.crop(face.photo, face.frame, cv2.BORDER_REPLICATE)
 
 
-def aligned(study: AgeStudy, face: Face, window: Window = TILE) -> Rgb:
-    """Return the aged face upright in a window that is fixed to the input face."""
+def aligned(study: AgeStudy, face: Face, window: Window = TILE, *, before: bool = False) -> Rgb:
+    """Return the aged face upright in a window that is fixed to the input face; or the input, resampled alike."""
     frame = face.frame @ window.frame
     corners = frame.outward(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * window.side_px)
     box = Box.around(corners, 2 * frame.scale, face.photo.shape).within(study.box)
     excerpt = study.excerpt(box, min(box.longer_side, round(TURNING_ROOM * box.longer_side / frame.scale)))
-    return window.crop(study.aged(excerpt), excerpt.frame.inverse() @ face.frame, cv2.BORDER_REPLICATE)
+    picture = excerpt.pixels if before else study.aged(excerpt)
+    return window.crop(picture, excerpt.frame.inverse() @ face.frame, cv2.BORDER_REPLICATE)

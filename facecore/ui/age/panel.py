@@ -1,12 +1,14 @@
 """What the Age tab's panels share: the settings that the page holds, and the way a panel joins the tab."""
 
 import uuid
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import gradio as gr
+import numpy as np
 
 from facecore import AgeStudy, Face, age_study
 from facecore.aging.options import Options
@@ -49,6 +51,8 @@ class AgeSettings:
 def _identity(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return tuple(map(_identity, value))
+    if isinstance(value, np.ndarray):
+        return zlib.crc32(value.data)
     return (value.box, value.age, value.sex) if isinstance(value, Face) else getattr(value, "key", value)
 
 

@@ -20,6 +20,7 @@ from facecore.ui.age.group_photo import GroupPanel
 from facecore.ui.age.others import OthersPanel
 from facecore.ui.age.panel import QUIET_EVENT, AgeSettings, Panel, SettingsReader, Values
 from facecore.ui.age.parents import ParentsPanel
+from facecore.ui.age.protect import ProtectPanel
 from facecore.ui.age.sketch import SketchPanel
 from facecore.ui.age.timeline import TimelinePanel
 from facecore.ui.widgets.markup import note, problem
@@ -47,6 +48,7 @@ class AgeTab:
                         ParentsPanel(photo_cache, self._picker.selection),
                         OthersPanel(photo_cache),
                         SketchPanel(),
+                        ProtectPanel(),
                     ]
             with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
                 self._build_result()

@@ -25,7 +25,14 @@ def test_only_the_documented_endpoints_are_public(client):
     assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/age", "/turn", "/enrol", "/identify"]
 
 
-@pytest.mark.parametrize("options", [{}, {"method": "guided"}, {"grey_hair": 0.0, "wrinkles": 1.5, "variation": 3}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"method": "guided"},
+        {"grey_hair": 0.0, "wrinkles": 1.5, "variation": 3, "hairline": 0.8, "hair_colour": "dark brown"},
+    ],
+)
 def test_age_returns_what_the_library_makes(client, photo, pair, options, tmp_path):
     returned = client.predict(handle_file(photo), 75, from_age=28, sex="male", face=2, api_name="/age", **options)
     face = facecore.find_faces(pair)[1].replace(age=28, sex="male")
@@ -47,6 +54,17 @@ def test_age_takes_parents_more_photos_and_a_sketch(client, photo, pair, example
         client.predict(handle_file(photo), 75, mother=files["sketch"], api_name="/age")
 
 
+def test_age_takes_a_mask(client, photo, pair, tmp_path):
+    mask = np.zeros(pair.shape[:2], np.uint8)
+    mask[:100] = 255
+    save_photo(mask, tmp_path / "mask.png")
+    returned = client.predict(handle_file(photo), 75, protect=handle_file(tmp_path / "mask.png"), api_name="/age")
+    save_photo(facecore.reage(facecore.find_faces(pair)[0], 75, protect=mask), tmp_path / "wanted.jpg")
+    np.testing.assert_array_equal(load_photo(returned), load_photo(tmp_path / "wanted.jpg"))
+    with pytest.raises(AppError, match="Protected area: It is in colour"):
+        client.predict(handle_file(photo), 75, protect=handle_file(photo), api_name="/age")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -55,6 +73,7 @@ def test_age_takes_parents_more_photos_and_a_sketch(client, photo, pair, example
         ({"age": None}, "target age"),
         ({"age": 70, "face": "a"}, "no face"),
         ({"age": 70, "variation": "a"}, "variation"),
+        ({"age": 20, "hair_colour": "mousy"}, "hair colour"),
     ],
 )
 def test_a_bad_argument_is_named(client, photo, arguments, cause):

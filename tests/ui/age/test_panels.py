@@ -1,8 +1,6 @@
 """The Age tab's folding panels in a real browser."""
 
 import base64
-import json
-from pathlib import Path
 
 import gradio as gr
 import numpy as np
@@ -13,8 +11,8 @@ from playwright.sync_api import expect
 import facecore
 from facecore.aging.drawing import PAD, pad_landmarks
 from facecore.photo import load_alpha, load_photo
-from facecore.server.photo_cache import PhotoCache, Selection
-from facecore.ui.age.sketch import MOST_POINTS, face_key, strokes_in
+from facecore.server.photo_cache import PhotoCache
+from facecore.ui.age.protect import view_of
 from facecore.ui.age.slot import Slot
 from facecore.ui.widgets.markup import note
 from tests.ui.visitor import Visitor, as_jpeg, encode, face_in, open_panel
@@ -41,11 +39,15 @@ class Explorer(Visitor):
         expect(self.results).to_have_count(2)
         return self.fetch(self.results.last)
 
-    def on_pad(self, face, target, landmarks):
-        canvas = self.page.locator("#sketch-pad[data-ready] canvas")
+    def on_screen(self, pad, shares_of_width):
+        canvas = self.page.locator(f"#{pad}-pad[data-ready] canvas")
         canvas.scroll_into_view_if_needed()
-        box, points = canvas.bounding_box(), pad_landmarks(face, facecore.age_study(face, target))[landmarks, :2]
-        return (points * box["width"] / PAD.side_px + (box["x"], box["y"])).tolist()
+        box = canvas.bounding_box()
+        return (shares_of_width * box["width"] + (box["x"], box["y"])).tolist()
+
+    def on_pad(self, face, target, landmarks):
+        points = pad_landmarks(face, facecore.age_study(face, target))[landmarks, :2]
+        return self.on_screen("sketch", points / PAD.side_px)
 
     def draw(self, brush, points):
         self.page.get_by_role("radio", name=brush, exact=True).dispatch_event("click")
@@ -125,22 +127,6 @@ def test_a_parent_that_has_expired_is_named_and_not_quietly_left_out():
         slot.chosen(dict(zip(slot.read, [None, 40, "male", note("Face found.")], strict=True)))
 
 
-@pytest.mark.parametrize(
-    "strokes",
-    [
-        None,
-        [{"brush": "spray", "points": [[1, 2]]}],
-        [{"brush": "erase", "points": []}],
-        [{"brush": "erase", "points": [[1, None]]}],
-        [{"brush": "erase", "points": [[1, 2]] * (MOST_POINTS + 1)}],
-    ],
-)
-def test_strokes_that_the_pad_could_not_have_sent_are_refused(strokes):
-    selection = Selection("a", Path("me.jpg"))
-    with pytest.raises(facecore.FacecoreError, match="sketch"):
-        strokes_in(json.dumps({"face": face_key(selection), "strokes": strokes}), selection)
-
-
 def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_face(start, photos):
     visitor, face = start("woman")
     open_panel(visitor.page, "Draw wrinkles")
@@ -162,6 +148,51 @@ def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_fa
     visitor.sees_change_only_at(face, 55, LEFT_CHEEK)
     visitor.upload(photos["man"])
     visitor.sees(face_in(photos["man"]), 55)
+
+
+def test_a_brushed_area_stays_in_every_view_of_its_photo_until_erased_cleared_or_replaced(start, photos):
+    visitor, _ = start("two-people")
+    page, faces = visitor.page, [face_in(photos["two-people"], index) for index in (0, 1)]
+    before = as_jpeg(faces[0].photo)
+
+    def brush(name, face):
+        view = view_of(face, facecore.age_study(face, 70))
+        points = (face.landmarks[LEFT_CHEEK, :2] - (view.left, view.top)) / (view.right - view.left)
+        visitor.draw(name, visitor.on_screen("protect", points))
+
+    def kept(picture, face):
+        x, y = np.rint(face.landmarks[LEFT_CHEEK[1], :2]).astype(int)
+        return np.array_equal(picture[y - 4 : y + 5, x - 4 : x + 5], before[y - 4 : y + 5, x - 4 : x + 5])
+
+    def downloaded():
+        return load_photo(visitor.download().path())
+
+    visitor.box("Target age").fill("70")
+    open_panel(page, "Protect an area")
+    visitor.box("Brush size").fill("12")
+    visitor.sees(faces[0], 70)
+    brush("Protect", faces[0])
+    visitor.until(lambda: kept(downloaded(), faces[0]))
+    visitor.box("Brush size").fill("20")
+    brush("Erase", faces[0])
+    visitor.until(lambda: not kept(downloaded(), faces[0]))
+    visitor.sees(faces[0], 70)
+    visitor.press("Undo")
+
+    page.locator("#age-face").get_by_role("radio", name="2").check()
+    expect(visitor.caption).to_contain_text(f"Age {faces[1].age:.0f} on the left")
+    open_panel(page, "Everyone in the photo")
+    visitor.press("Age everyone")
+    expect(page.locator("#age-everyone img")).to_be_visible()
+    everyone = load_photo(visitor.saved("↓ Group photo"))
+    assert [kept(everyone, face) for face in faces] == [True, False]
+    visitor.press("Clear")
+    expect(page.locator("#age-everyone img")).to_have_count(0)
+
+    visitor.press("Undo")
+    visitor.press("Protect an area")  # a closed panel must drop its strokes too
+    visitor.upload(photos["two-people"], "again.png")
+    visitor.sees(faces[0], 70)
 
 
 def test_a_finger_smooths_without_scrolling_the_page(start):

@@ -63,6 +63,11 @@ def test_every_control_steers_the_picture_and_the_download(started, astronaut):
         started.box(label).fill(str(value))
         options[option] = value
         started.sees(face, 80, **options)
+    started.page.get_by_label("Set the hairline myself").check()
+    started.box("Hairline").fill("0.8")
+    started.sees(face, 80, hairline=0.8, **options)
+    started.page.get_by_label("Set the hairline myself").uncheck()
+    started.sees(face, 80, **options)
     started.page.get_by_role("radio", name="AGES baseline").check()
     started.sees(face, 80, method="ages", **options)
     wanted = as_jpeg(facecore.reage(face, 80, method="ages", **options))
