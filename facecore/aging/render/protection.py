@@ -61,7 +61,7 @@ class Protection:
     def restored(self, excerpt: Excerpt, aged: np.ndarray) -> np.ndarray:
         """Put the excerpt's own pixels back: at any size but the photo's, rendering resamples even what is still."""
         if self.mask is not None and self.layers and aged.shape[:2] != excerpt.box.zoomed_hw(1):
-            kept = cv2.compare(_levels(self.mask, excerpt.box), LEVELS, cv2.CMP_EQ)
+            kept = (_levels(self.mask, excerpt.box) == LEVELS) * np.uint8(255)
             cv2.copyTo(excerpt.pixels, resized(kept, aged.shape), aged)
         return aged
 

@@ -6,11 +6,11 @@ from typing import Any
 import gradio as gr
 
 from facecore.aging.option_kinds import Choice, Colour, Number
-from facecore.aging.options import OPTIONS, Option
+from facecore.aging.options import HAIR_COLOURS, OPTIONS, Option
 from facecore.ui.age.panel import Values
 from facecore.ui.widgets.picker import slider_value
 
-FIRST_COLOUR = "#2b1d14"
+FIRST_COLOUR = HAIR_COLOURS["dark brown"]
 
 
 class OptionControls:
@@ -30,7 +30,8 @@ class OptionControls:
         for name, switch in self._switches.items():
             switch.change(None, switch, self._controls[name], js='(on) => ({__type__: "update", visible: on})')
         self.inputs = [*self._controls.values(), *self._switches.values()]
-        self.triggers = [part.input for part in self.inputs]
+        # A colour that is typed into the picker is no input event.
+        self.triggers = [part.change if isinstance(part, gr.ColorPicker) else part.input for part in self.inputs]
 
     def read(self, values: Values) -> dict[str, Any]:
         """Return the options that are set, by name."""
@@ -54,4 +55,4 @@ def _control(option: Option, kind: Number | Choice | Colour) -> Any:
         case Choice():
             return gr.Radio([(label, value) for value, label in kind.labels.items()], value=default, **style)
         case Colour():
-            return gr.ColorPicker(default or FIRST_COLOUR, **style)
+            return gr.ColorPicker(default or FIRST_COLOUR, elem_classes="colour", **style)

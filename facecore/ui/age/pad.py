@@ -69,8 +69,8 @@ class PadPanel(Panel, ABC):
                 for action in ("Undo", "Clear"):
                     button = gr.Button(action, size="md", min_width=70)
                     button.click(None, js=f"() => {script}.{action.lower()}()")
-                shown = gr.Checkbox(True, label="Show strokes", min_width=140, **plain)
-                shown.change(None, shown, js=f"(shown) => {script}.showStrokes(shown)")
+                shown = gr.Checkbox(True, label="Show lines", min_width=125, **plain)
+                shown.change(None, shown, js=f"(shown) => {script}.showLines(shown)")
         self._strokes = gr.Textbox(visible="hidden")
         self._pad.input(None, None, self._strokes, js=f"() => {script}.sent()")
         self._is_open = self._watch(fold)

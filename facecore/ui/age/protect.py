@@ -16,7 +16,7 @@ from facecore.ui.age.panel import AgeSettings, Values
 HAT_TO_SHOULDERS = np.array([[-1.3, -1.5], [1.3, -1.5], [-1.3, 1.3], [1.3, 1.3]])  # in face heights
 VIEW_PX = 800  # the longer side: twice the pad's width, for dense displays
 BRUSH_SIZES = 1, 20, 7  # least, most and first, in percent of the view's longer side
-ADVICE = "Paint over a hat, a hand or anything else that should stay as it is."
+ADVICE = "Paint over whatever should stay as it is, such as a hat."
 
 
 def view_of(face: Face, study: AgeStudy) -> Box:

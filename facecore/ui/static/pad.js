@@ -18,7 +18,7 @@ let zoom = 1; // canvas pixels per unit
 let owner = null;
 let history = [[]]; // every state that Undo can return to
 let drawing = null;
-let strokesShown = true;
+let linesShown = true;
 
 const rounded = (point) => point.map((along) => Math.round(along * 10) / 10);
 
@@ -53,7 +53,7 @@ const paint = () => {
   if (!backdrop) return;
   screen.drawImage(picture, 0, 0, canvas.width, canvas.height);
   screen.globalAlpha = OPACITY;
-  if (strokesShown || drawing) screen.drawImage(ink, 0, 0);
+  if (linesShown || drawing) screen.drawImage(ink, 0, 0);
 };
 
 const retrace = () => {
@@ -134,8 +134,8 @@ canvas.addEventListener("lostpointercapture", (event) => {
     if (history.at(-1).length) history.push([]);
     changed();
   },
-  showStrokes(shown) {
-    strokesShown = shown;
+  showLines(shown) {
+    linesShown = shown;
     paint();
   },
 };
