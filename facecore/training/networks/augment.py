@@ -7,6 +7,10 @@ from torch.nn import functional
 from facecore.geometry import regions
 from facecore.training.networks.pool import FacelessScenes, chance, uniform
 
+MASK_JAW = [132, 58, 172, 150, 176, 152, 400, 379, 397, 288, 361]
+MASK_SIDES = [(234, 93, 132), (454, 323, 361)]  # points before each ear: high, middle and low
+MASK_RGB = [(0.92, 0.92, 0.94), (0.07, 0.07, 0.08), (0.58, 0.76, 0.9), (0.55, 0.78, 0.74), (0.3, 0.3, 0.33)]
+
 
 def surround(rgb: Tensor, inside: Tensor, scenes: FacelessScenes) -> Tensor:
     """Fill what lies beyond the photo with black, a scene or its own edge, so that a border tells nothing."""
@@ -115,12 +119,71 @@ def clutter(rgb: Tensor, places: Tensor, scenes: FacelessScenes) -> tuple[Tensor
     return rgb.lerp(scenes.crops(count, rgb.shape[-1]), cover), cover
 
 
+def _mask_outline(places: Tensor, shapes: Tensor) -> Tensor:
+    """Return the distance to a mouth mask's outline: a hull round nose, cheeks and jaw that dips under the eyes."""
+    count = len(places)
+    nose = _point(shapes, [regions.NOSE_TIP])
+    forward = (nose - _point(shapes, [side[0] for side in MASK_SIDES])).real * uniform(0, 0.35, count, 1, 1)
+    neck = chance(0.12, count, 1, 1) * 0.4 + uniform(0, 0.1, count, 1, 1)  # a scarf goes on down
+    height, pinch = uniform(0, 1, count, 1, 1), 1 - chance(0.3, count, 1, 1) * uniform(0, 0.3, count, 1, 1)
+    sides = [_point(shapes, [high]) * height + _point(shapes, [low]) * (1 - height) for high, _, low in MASK_SIDES]
+    rim = torch.cat([*sides, *(_point(shapes, [index]) for index in MASK_JAW)], 1)
+    rim = nose + (rim - nose).real * pinch + 1j * ((rim - nose).imag + neck * (rim.imag > 0.3))
+    top = nose + (_point(shapes, [regions.NOSE_BRIDGE]) - nose) * uniform(0.3, 0.95, count, 1, 1)
+    cheeks = [_point(shapes, [index]) + 1j * uniform(0, 0.1, count, 1, 1) for index in (118, 347)]
+    corners = torch.cat([rim, top, *cheeks, nose + forward, _point(shapes, [17]) + forward], 1)
+    headings = torch.polar(torch.ones(16), torch.arange(16) * torch.pi / 8)
+    reach = (corners * headings.conj()).real.amax(1) + uniform(0, 0.04, count, 1)
+    distance = (torch.view_as_real(places) @ torch.view_as_real(headings).T - reach[:, None, None]).amax(-1)
+    dip = uniform(0.06, 0.15, count, 1, 1)
+    for eye in regions.FIVE_POINT_PAIRS[:2]:
+        distance = torch.maximum(distance, 0.2 + dip - (places - _point(shapes, eye) + 0.2j).abs())
+    return distance
+
+
+def mouth_mask(rgb: Tensor, places: Tensor, shapes: Tensor, scenes: FacelessScenes) -> tuple[Tensor, Tensor]:
+    """Draw a surgical mask, a printed cloth or a respirator, with its straps."""
+    count, side = len(rgb), rgb.shape[-1]
+
+    def sometimes(share: float, most: float) -> Tensor:
+        return chance(share, count, 1, 1) * uniform(0, most, count, 1, 1)
+
+    def noise(channels: int, cells: int) -> Tensor:
+        return functional.interpolate(torch.randn(count, channels, cells, cells), side, mode="bilinear")
+
+    distance, offset = _mask_outline(places, shapes), places - _point(shapes, [regions.NOSE_TIP])
+    usual = torch.tensor(MASK_RGB)[torch.randint(len(MASK_RGB), (count,)), :, None, None]
+    colour = torch.where(chance(0.7, count, 1, 1, 1), usual, uniform(0, 1, count, 3, 1, 1))
+    spots = (noise(3, int(uniform(12, 48, 1))) * 6 - 3).sigmoid()
+    printed = torch.where(chance(0.5, count, 1, 1, 1), scenes.crops(count, side), colour.lerp(spots, spots[:, :1]))
+    cloth = torch.where(chance(0.3, count, 1, 1, 1), printed, colour)
+    valve = (offset - torch.complex(uniform(-0.3, 0.3, count, 1, 1), uniform(0.1, 0.25, count, 1, 1))).abs()
+    cloth = cloth.lerp(uniform(0, 1, count, 1, 1, 1), _edge(valve + 0.02 - sometimes(0.3, 0.14), places))
+    pleats = ((offset.imag + offset.real**2 * uniform(-0.6, 1, count, 1, 1)) * uniform(6, 16, count, 1, 1)) % 1
+    shade = (
+        (pleats - 0.5) * sometimes(0.5, 0.4)
+        + (offset.real * 30).tanh() * sometimes(0.5, 0.2) * torch.randn(count, 1, 1).sign()
+        - (distance.clamp(max=0) / 0.08).exp() * sometimes(0.7, 0.45)
+        - offset.imag * sometimes(0.7, 0.8)
+        + noise(1, 9)[:, 0] * sometimes(0.8, 0.12)
+    )[:, None]
+    cloth = (cloth + 0.05) * shade.exp() * uniform(0.6, 1.05, count, 1, 1, 1) - 0.03
+    straps = [
+        _to_segment(places, _point(shapes, [start]), _point(shapes, [middle]) * 1.2 - lift)
+        for high, middle, low in MASK_SIDES
+        for start, lift in ((high, 0.15j), (low, 0))
+    ]
+    cover = _edge(torch.minimum(distance, torch.stack(straps).amin(0) - uniform(0, 0.012, count, 1, 1)), places)
+    return rgb.lerp(cloth.clamp(0, 1), cover), cover
+
+
 def occlude(rgb: Tensor, places: Tensor, shapes: Tensor, scenes: FacelessScenes, share: float) -> Tensor:
-    """Give that share of the crops glasses, as many a hand, and as many clutter, in place. Return the cover."""
+    """Give that share of the crops each of glasses, a hand, clutter and a mouth mask, in place. Return the cover."""
     count = max(1, int(len(rgb) * share))
-    first, second, third = (slice(i * count, (i + 1) * count) for i in range(3))
+    first, second, third, fourth = (slice(i * count, (i + 1) * count) for i in range(4))
     cover = torch.zeros_like(rgb[:, :1])
     rgb[first], cover[first] = glasses(rgb[first], places[first], shapes[first])
     rgb[second], cover[second] = hand(rgb[second], places[second], shapes[second])
     rgb[third], cover[third] = clutter(rgb[third], places[third], scenes)
+    rgb[fourth], cover[fourth] = mouth_mask(rgb[fourth], places[fourth], shapes[fourth], scenes)
     return cover[:, 0]
