@@ -28,6 +28,7 @@ HUMAN_POINTS = [36, 39, 42, 45, 48, 54, 30, 51, 57, 8]
 MESH_POINTS = [33, 133, 362, 263, 61, 291, 4, 0, 17, 152]
 ALIGNED_WITHIN = 0.1  # face heights, on average, from YuNet's eyes, nose and mouth
 SMALL_FACE_SHARE = 0.05
+MOUTH_MASK_OUTLINE = [*range(1, 16), 28]  # the jaw and the bridge of the nose, in the iBUG scheme
 CELEBA_SKIN, CELEBA_HAIR = (1, 2), (13,)
 MASKED_PHOTOS = 1000
 
@@ -74,7 +75,8 @@ def helen(lab: Lab) -> Iterator[Figure]:
     for label in read_labels(lab.data, lab.work, "helen_test"):
         if label.mesh is not None:
             taught.setdefault(label.record.file, []).append(label.mesh[:, :2])
-    found, sideways, small, to_human, to_teacher = [], [], [], [], []
+    found, sideways, small, masked, to_human, to_teacher = [], [], [], [], [], []
+    random = np.random.default_rng(0)
     for record in _each(datasets.helen(lab.data, "test"), "HELEN"):
         photo, marked = load_photo(lab.data / record.file), datasets.manual_points(lab.data, record)
         face = face_at(find_faces(photo), marked)
@@ -82,6 +84,9 @@ def helen(lab: Lab) -> Iterator[Figure]:
         turned = np.c_[marked[:, 1], photo.shape[1] - 1 - marked[:, 0]]
         sideways.append(face_at(find_faces(np.rot90(photo)), turned) is not None)
         small.append(_found_when_small(photo, marked))
+        masked.append(
+            face_at(find_faces(with_mouth_mask(photo, marked[MOUTH_MASK_OUTLINE], random)), marked) is not None
+        )
         if face:
             span = np.linalg.norm(marked[36] - marked[45])
             to_human.append(
@@ -92,10 +97,21 @@ def helen(lab: Lab) -> Iterator[Figure]:
     yield percent("HELEN marked faces found", found, 99)
     yield percent("HELEN marked faces found, photo on its side", sideways)
     yield percent("HELEN marked faces found, at 5% of the longer side", small)
+    yield percent("HELEN marked faces found, in a drawn mouth mask", masked)
     yield Figure("HELEN mean error to the teacher, % of eye span", 100 * np.mean(to_teacher), len(to_teacher), most=1.6)
     yield Figure(
         "HELEN mean error to ten human points, % of eye span", 100 * np.mean(to_human), len(to_human), most=3.1
     )
+
+
+def with_mouth_mask(photo: np.ndarray, outline: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Cover an outline with checked cloth of two random colours, a look that training never draws."""
+    cover = regions.region_mask(outline, [list(range(len(outline)))], photo.shape)[..., None]
+    rows, columns = np.indices(photo.shape[:2], sparse=True)
+    check_px = np.ptp(outline[:, 0]) / random.uniform(6, 16)
+    colours = random.uniform(0, 255, (2, 3)).astype(np.float32)
+    cloth = colours[(rows // check_px + columns // check_px).astype(int) % 2]
+    return (photo + cover * (cloth - photo)).astype(np.uint8)
 
 
 def _found_when_small(photo: np.ndarray, marked: np.ndarray) -> bool:

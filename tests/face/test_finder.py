@@ -4,6 +4,7 @@ import pytest
 from skimage import data
 
 from facecore import FacecoreError, find_face_at, find_faces
+from facecore.evaluation.finder import with_mouth_mask
 from facecore.face.finder import require_faces
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Window, resample
@@ -67,6 +68,15 @@ def test_each_example_is_read_as_what_it_shows(example_face, name, sex, ages):
     assert sex in (None, face.sex)
     assert ages[0] <= face.age <= ages[1]
     assert max(abs(face.yaw), abs(face.roll)) < 8
+
+
+@pytest.mark.parametrize("name", ["woman", "man", "child", "older-woman"])
+def test_a_face_in_a_mouth_mask_is_found_with_its_eyes_in_place(example_face, rng, name):
+    bare = example_face(name)
+    outline = bare.landmarks[[*regions.OVAL[8:29], 197], :2]
+    for _ in range(3):
+        (masked,) = find_faces(with_mouth_mask(bare.photo, outline, rng))
+        assert np.abs(five(masked) - five(bare))[:2].max() < 0.05 * bare.frame.scale
 
 
 def test_a_group_comes_largest_first_down_to_a_twentieth_of_the_photo(example_face):
