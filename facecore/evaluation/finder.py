@@ -107,7 +107,7 @@ def helen(lab: Lab) -> Iterator[Figure]:
 def with_mouth_mask(photo: np.ndarray, outline: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Cover an outline with checked cloth of two random colours, a look that training never draws."""
     cover = regions.region_mask(outline, [list(range(len(outline)))], photo.shape)[..., None]
-    rows, columns = np.indices(photo.shape[:2], sparse=True)
+    rows, columns = np.ogrid[: photo.shape[0], : photo.shape[1]]
     check_px = np.ptp(outline[:, 0]) / random.uniform(6, 16)
     colours = random.uniform(0, 255, (2, 3)).astype(np.float32)
     cloth = colours[(rows // check_px + columns // check_px).astype(int) % 2]
