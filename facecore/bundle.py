@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import io
 import json
+import logging
 import os
 import weakref
 from functools import cache
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 
 Model = TypeVar("Model", bound="DataclassInstance")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+ADDED_SINCE = {1: ["parser.onnx"], 2: []}  # by format version: networks that such a bundle takes from the packaged one
 MANIFEST = "manifest.json"
 _PACKAGE = Path(__file__).parent
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"  # wheel or clone
@@ -72,7 +74,7 @@ class Bundle:
 
     def write(self, file: str, content: bytes, datasets: list[str], last_step: str | None = None) -> None:
         """Add a file, and record its hash, its data sets and the command that builds it."""
-        files = self._manifest() if (self.folder / MANIFEST).exists() else {}
+        version, files = self._contents() if (self.folder / MANIFEST).exists() else (FORMAT_VERSION, {})
         name = Path(file).stem
         steps = " --step ".join(filter(None, [name.partition(".")[0], last_step]))
         files[file] = {
@@ -82,7 +84,7 @@ class Bundle:
         }
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / file).write_bytes(content)
-        manifest = {"format_version": FORMAT_VERSION, "files": files}
+        manifest = {"format_version": version, "files": files}
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True) + "\n")
         self._loaded.pop(name, None)
         self._sessions.pop(name, None)
@@ -113,18 +115,25 @@ class Bundle:
         return bundle
 
     def _manifest(self) -> dict[str, Any]:
+        return self._contents()[1]
+
+    def _contents(self) -> tuple[int, dict[str, Any]]:
         try:
             manifest = json.loads((self.folder / MANIFEST).read_bytes())
-            if (version := manifest["format_version"]) == FORMAT_VERSION:
+            if (version := manifest["format_version"]) in ADDED_SINCE:
                 if any(Path(file).name != file for file in manifest["files"]):
                     raise ValueError("A file lies outside the bundle's folder.")
-                return {file: {**entry, "sha256": entry["sha256"]} for file, entry in manifest["files"].items()}
+                return version, {file: {**one, "sha256": one["sha256"]} for file, one in manifest["files"].items()}
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise FacecoreError(f"{self.folder} is not a facecore bundle: it has no readable {MANIFEST}.") from error
-        raise FacecoreError(f"The bundle has format version {version}; this facecore reads {FORMAT_VERSION}.")
+        raise FacecoreError(f"The bundle has format version {version}; this facecore reads up to {FORMAT_VERSION}.")
 
     def read(self, file: str) -> bytes:
-        entry = self._manifest().get(file)
+        version, files = self._contents()
+        if (entry := files.get(file)) is None and file in ADDED_SINCE[version]:
+            message = "The bundle in %s has format version %d, so its %s is taken from the packaged bundle."
+            logging.getLogger("facecore").warning(message, self.folder, version, file)
+            return open_bundle(ASSETS / "bundle").read(file)
         if entry is None or not (self.folder / file).is_file():
             raise FacecoreError(f"The bundle in {self.folder} lacks {file}. Reinstall it, or run `facecore train`.")
         content = (self.folder / file).read_bytes()

@@ -1,12 +1,15 @@
 import hashlib
 import io
 import json
+import shutil
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
-from facecore import FacecoreError
+from facecore import FacecoreError, reage
+from facecore.aging.ager import study_with
+from facecore.aging.options import Options
 from facecore.bundle import ASSETS, MANIFEST, Bundle, default_bundle
 
 PACKAGED = ASSETS / "bundle"
@@ -65,6 +68,29 @@ def test_a_file_that_is_not_the_models_plain_arrays_is_refused(folder, arrays):
     Bundle(folder).write("toy.npz", buffer.getvalue(), [])
     with pytest.raises(FacecoreError, match="cannot be read"):
         Bundle(folder).model("toy", Toy)
+
+
+def test_a_version_1_bundle_takes_the_parser_from_the_packaged_one_and_says_so(tmp_path, example_face, caplog):
+    files = json.loads((PACKAGED / MANIFEST).read_text())["files"]
+    files["masks.onnx"] = files.pop("parser.onnx") | {"sha256": hashlib.sha256(b"unused").hexdigest()}
+    folder = shutil.copytree(PACKAGED, tmp_path / "old", ignore=shutil.ignore_patterns("parser.onnx"))
+    (folder / "masks.onnx").write_bytes(b"unused")
+    (folder / MANIFEST).write_text(json.dumps({"format_version": 1, "files": files}))
+    old, face = Bundle(folder), example_face("man")
+    assert len(old.checked_files()) == len(files) + 1
+    np.testing.assert_array_equal(study_with(face, 70, Options(), old).picture, reage(face, 70))
+    (said,) = caplog.messages
+    assert "parser.onnx is taken from the packaged bundle" in said
+
+    old.write("toy.npz", b"", [])
+    assert Bundle(folder).read("parser.onnx") == (PACKAGED / "parser.onnx").read_bytes()
+    old.write("parser.onnx", b"its own", [])
+    assert Bundle(folder).read("parser.onnx") == b"its own"
+
+
+def test_a_current_bundle_takes_nothing_from_the_packaged_one(folder):
+    with pytest.raises(FacecoreError, match=r"lacks parser\.onnx"):
+        Bundle(folder).read("parser.onnx")
 
 
 def test_the_environment_can_name_another_bundle(folder, monkeypatch):

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from facecore.aging.hair.course import recession
+from facecore.aging.hair.hairline import Hairline
 from facecore.aging.minors import needs_portrait
 from facecore.aging.options import OPTIONS, Options, documenting
 from facecore.aging.outputs.stages import draw_stages
@@ -123,13 +125,14 @@ def study_with(
     whole = Box.whole(face.photo.shape)
     protection = Protection.of(options.protect, head)
     with ThreadPoolExecutor(1) as second_core:
-        scalp = second_core.submit(scalp_recolouring, face, age, picture, options)
+        scalp = second_core.submit(scalp_recolouring, face, age, picture, person, options)
         prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, options, bundle))
         painter = Painter(face, age, picture, person, prediction, options, sketch, bundle)
-        if age == face.age and sketch is None:
+        receded = recession(face, age, options)
+        if age == face.age and sketch is None and not receded:
             return AgeStudy(whole, face.landmarks, False, prediction.parent_ratios, painter, protection, None)
         movement = reshape.displacement(head, prediction.shape_by(age), face.age, age)
-        flow = second_core.submit(reshape.backward_flow, head, movement, face.age, age)
+        flow = second_core.submit(_flow, picture, movement, face.age, age, receded)
         canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
     held_flow, movement = protection.shape(flow.result(), movement)
     change = protection.colours(canvas), held_flow
@@ -137,6 +140,13 @@ def study_with(
     box = portrait_box(face) if is_portrait else whole
     landmarks = face.landmarks + movement * head.view.scale - (box.left, box.top, 0)
     return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, protection, change)
+
+
+def _flow(picture: PreparedPicture, movement: np.ndarray, from_age: float, to_age: float, receded: float) -> np.ndarray:
+    flow = reshape.backward_flow(picture.head, movement, from_age, to_age)
+    if receded:
+        flow += picture.hairline.get(None, lambda: Hairline.of(picture.head)).backward_flow(receded)
+    return flow
 
 
 def _sketch_in_use(face: Face, options: Options) -> Sketch | None:

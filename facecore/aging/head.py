@@ -5,17 +5,19 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from facecore.aging.light import Light
 from facecore.aging.zones import crease_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
-from facecore.face.masks import CoarseMasks, Masks
-from facecore.face.own_head import own_head
+from facecore.face.masks import fitted_mask
+from facecore.face.parsing import Parsing
+from facecore.face.parts import BODY_PARTS, HEAD_PARTS, Part
 from facecore.face.texture import TEXTURE_FACE_PX, Texture, sharpness
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, as_complex
-from facecore.geometry.atlas import LEFT, NECK_BOTTOM, TOP, Atlas, atlas_of
+from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
 from facecore.geometry.box import Box
-from facecore.geometry.filters import blur, channel_sum, grown, log_levels, luminance, ramp, resized
+from facecore.geometry.filters import blur, grown, log_levels, luminance, ramp, resized
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import Raster, look_up, pixel_places
 
@@ -23,7 +25,7 @@ WORK_FACE_PX = 320  # the bank's own; changes are worked out at no more, then ap
 FIELD_FACE_PX = 128  # for smooth fields: where each pixel lies in the mesh, and how it moves
 MONOCHROME_WITHIN = 1.6  # levels of colour that brightness alone does not explain
 FINE_FACE_PX, FINE_SHARPNESS = (160, 340), (0.25, 0.42)
-WHITE_PER_SCLERA = 1.5
+PAINTED_PARTS = (Part.SKIN, Part.BROWS, Part.LIPS, Part.BEARD, Part.LENS, Part.EYES, *BODY_PARTS)
 MARGIN = 0.14  # face heights round the head, into which its outline may move
 
 
@@ -33,23 +35,18 @@ class Head:
     def __init__(self, face: Face, bundle: Bundle) -> None:
         self.mesh = bundle.model("mesh", Mesh)
         self.atlas = atlas_of(self.mesh, TEXTURE_FACE_PX)
-        coarse = own_head(face, bundle)
+        parsing = face.prepared(Parsing.of, bundle)
         points = self.atlas.with_rim(face.landmarks)[:, :3]
-        occupied = coarse.frame.outward(np.argwhere(channel_sum(coarse.chances) > 0.3)[:, ::-1])
+        occupied = parsing.frame.outward(np.argwhere(parsing.chance(*HEAD_PARTS) > 0.4)[:, ::-1])
         self.box = Box.around(np.vstack([occupied, face.landmarks[:, :2]]), MARGIN * face.frame.scale, face.photo.shape)
         region, step = face.photo[self.box.slices], max(1.0, face.frame.scale / WORK_FACE_PX)
         self.levels = resized(region, self.box.zoomed_hw(1 / step)).copy()  # never a part of the photo itself
-        self.view = Frame(self.box.corner + (step - 1) * (0.5 + 0.5j), step)  # to the photo
+        self.view = Frame.coarser(step, self.box.corner)  # to the photo
         self.frame = self.view.inverse() @ face.frame  # from face heights
         self.face_px, self.points = self.frame.scale, self.view.inward(points)
-        self.yaw = face.yaw
         self.rgb = self.levels.astype(np.float32)
-        self.coarse = CoarseMasks(coarse.chances, self.view.inverse() @ coarse.frame)
-        self.texture = Texture.of(self.levels, self.points, self.coarse, self.atlas)
-
-    @cached_property
-    def masks(self) -> Masks:
-        return self.coarse.refined(self.levels, Frame(0, 1), self.face_px)
+        self.parsing = parsing.inside(self.view)
+        self.texture = Texture.of(self.levels, self.points, self.parsing, self.atlas)
 
     @cached_property
     def log_luminance(self) -> np.ndarray:
@@ -59,15 +56,18 @@ class Head:
     def field(self) -> tuple[Frame, Raster]:
         """A coarser grid over the view: the frame from its pixels to the view's, and the mesh drawn on it."""
         step = max(1.0, self.face_px / FIELD_FACE_PX)
-        frame = Frame((step - 1) * (0.5 + 0.5j), step)
+        frame = Frame.coarser(step)
         width, height = (max(1, round(side / step)) for side in self.levels.shape[1::-1])
         return frame, Raster.of(frame.inward(self.points), self.atlas.triangles, (width, height))
 
     @cached_property
     def field_places(self) -> np.ndarray:
         """Each point of the coarser grid in upright face heights, as x + iy."""
-        to_face = self.frame.inverse() @ self.field[0]
-        return as_complex(cv2.transform(pixel_places(self.field[1].covered.shape), to_face.matrix))
+        return self.places_on(self.field[0], self.field[1].covered.shape)
+
+    def places_on(self, grid: Frame, shape_hw: tuple[int, ...]) -> np.ndarray:
+        """The same for any grid, whose frame takes its pixels to the view's."""
+        return as_complex(cv2.transform(pixel_places(shape_hw), (self.frame.inverse() @ grid).matrix))
 
     @cached_property
     def sharpness(self) -> float:
@@ -83,13 +83,8 @@ class Head:
         return self.texture.skin_colour(self.atlas)
 
     @cached_property
-    def white_level(self) -> float:
-        """A guess at how bright white is in this light: skin alone would make dark-skinned people's grey hair dull."""
-        brightness, skin = luminance(self.levels), float(self.skin_rgb.max())
-        eyes = regions.region_mask(self.points, regions.EYES, brightness.shape) > 0
-        by_eyes = WHITE_PER_SCLERA * float(np.quantile(brightness[eyes], 0.9)) if eyes.any() else 0
-        guess = min(by_eyes, np.quantile(brightness[::4, ::4], 0.98), 2.6 * skin)
-        return float(np.clip(guess, min(1.15 * skin, 235), 235))
+    def light(self) -> Light:
+        return Light.of(self.levels, self.parsing, self.skin_rgb)
 
     @cached_property
     def toning(self) -> np.ndarray | None:
@@ -124,15 +119,23 @@ class Head:
         openings = regions.region_mask(self.points, [*regions.EYES, regions.MOUTH], self.levels.shape)
         box = self.skin_box.slices
         shut = ramp(blur(openings[box], max(0.5, 0.005 * self.face_px)), 0.5, 0.03)
-        x, y = (plane + corner for plane, corner in zip(cv2.split(self._atlas_places), (LEFT, TOP), strict=True))
-        beard = self.masks.hair[box] * ramp(cv2.magnitude(x, 1.6 * (y - 0.42)), 0.36, 0.28)  # hair on the chin
-        return ramp(self.masks.face_skin[box] + self.masks.body_skin[box] + beard, 0.35, 0.95) * inside[box] * shut
+        parsing = self.parsing.inside(Frame(self.skin_box.corner, 1))
+        return (
+            ramp(fitted_mask(parsing, self.levels[box], self.face_px, *PAINTED_PARTS), 0.35, 0.95) * inside[box] * shut
+        )
 
     @cached_property
     def plain_skin(self) -> np.ndarray:
         """The skin where creases may come and go."""
         atlas = self.long_atlas(TEXTURE_FACE_PX)
         return self.warp_to_photo(crease_zone(atlas), atlas) * self.skin
+
+    def on_field(self, *parts: Part) -> np.ndarray:
+        """Return the chance of any of these parts on the coarser grid."""
+        return self.parsing.seen_through(self.field[0], self.field[1].covered.shape, *parts)
+
+    def on_skin_box(self, *parts: Part) -> np.ndarray:
+        return self.parsing.seen_through(Frame(self.skin_box.corner, 1), self.skin_box.zoomed_hw(1), *parts)
 
     def warp_to_photo(self, layer: np.ndarray, atlas: Atlas) -> np.ndarray:
         """Return a picture in the mean shape laid over the skin box through the mesh; zero beyond its edges."""

@@ -23,6 +23,8 @@ def needs_portrait(painter: Painter, canvas: Canvas, flow: np.ndarray) -> bool:
     face, age, head, options = painter.face, painter.age, painter.head, painter.options
     if age < youngest_in_whole_photo(face.age):
         return True
+    if age == face.age and not painter.sketch:  # only the hairline has moved
+        return False
     only_ages = age > face.age and not (options.parents or options.others or painter.sketch)
     if only_ages and age >= max(face.age + SURE_STEP_YEARS, SURE_AGE):
         return False

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from facecore.aging.hair.dyeing import Colour
 from facecore.aging.hair.facial_hair import FacialHair
-from facecore.aging.hair.greying import Recolouring
+from facecore.aging.hair.hairline import Hairline
+from facecore.aging.hair.recolouring import Recolouring
+from facecore.aging.hair.thinning import Thinning
 from facecore.aging.head import Head
 from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.render.change import Excerpt
@@ -17,9 +20,10 @@ from facecore.face.prepared import Latest
 
 @dataclass(frozen=True)
 class PreparedPerson:
-    """All in the mean shape, so it suits any picture of the person. The first picture to need a part decides it."""
+    """In the mean shape and a white light, so it suits any picture of them. The first to need a part decides it."""
 
     prediction: Latest[AgePrediction] = field(default_factory=Latest)
+    hair_colour: Latest[Colour] = field(default_factory=Latest)
     creases: Latest[Creases] = field(default_factory=Latest)
     sketched: Latest[SketchedCreases] = field(default_factory=Latest)
 
@@ -34,6 +38,9 @@ class PreparedPicture:
 
     head: Head
     scalp: Latest[Recolouring] = field(default_factory=Latest)
+    hairline: Latest[Hairline] = field(default_factory=Latest)
+    thinning: Latest[Thinning] = field(default_factory=Latest)
+    whiskers: Latest[Recolouring] = field(default_factory=Latest)
     facial_hair: Latest[FacialHair] = field(default_factory=Latest)
     crease_ratio: Latest[np.ndarray] = field(default_factory=Latest)
     sketched: Latest[SketchedCreases] = field(default_factory=Latest)

@@ -1,22 +1,16 @@
-"""How well faces are found, meshed, aged, sexed and masked, on photos that no network trained on."""
+"""How well faces are found, meshed, aged and sexed, on photos that no network trained on."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 from tqdm import tqdm
 
-from facecore.bundle import default_bundle
 from facecore.evaluation.protocol import Lab, percent
 from facecore.evaluation.results import Figure
 from facecore.face.face import Face
 from facecore.face.finder import find_faces
-from facecore.face.masks import CoarseMasks
 from facecore.geometry import regions
-from facecore.geometry.align import Frame
-from facecore.geometry.filters import resized
 from facecore.photo import load_photo
 from facecore.training import datasets
 from facecore.training.datasets import Record
@@ -29,8 +23,6 @@ MESH_POINTS = [33, 133, 362, 263, 61, 291, 4, 0, 17, 152]
 ALIGNED_WITHIN = 0.1  # face heights, on average, from YuNet's eyes, nose and mouth
 SMALL_FACE_SHARE = 0.05
 MOUTH_MASK_OUTLINE = [*range(1, 16), 28]  # the jaw and the bridge of the nose, in the iBUG scheme
-CELEBA_SKIN, CELEBA_HAIR = (1, 2), (13,)
-MASKED_PHOTOS = 1000
 
 
 def _each(records: list[Record], name: str) -> Iterator[Record]:
@@ -133,23 +125,3 @@ def sex(lab: Lab) -> Iterator[Figure]:
     yield percent("FairFace adults: sex right, a missed face counted wrong", right, 92)
     for group in sorted({record.group for record in adults}):
         yield percent(f"  {group}", [hit for hit, r in zip(right, adults, strict=True) if r.group == group])
-
-
-def masks(lab: Lab) -> Iterator[Figure]:
-    overlaps: dict[str, list[float]] = {"hair": [], "skin": []}
-    for record in _each(datasets.celebamask(lab.data)[:MASKED_PHOTOS], "CelebAMask"):
-        classes = np.asarray(Image.open(lab.data / "celebamask/masks" / f"{Path(record.file).stem}.png"))
-        ours = dict.fromkeys(overlaps, np.zeros(classes.shape, np.float32))
-        if face := central_face(lab.data, record):
-            coarse = CoarseMasks.of(face.photo, face.frame, default_bundle())
-            found = coarse.refined(face.photo, Frame(0, 1), face.frame.scale)
-            features = regions.region_mask(
-                face.landmarks, [*regions.EYES, *regions.BROWS, regions.LIPS], face.photo.shape
-            )
-            ours = {"hair": found.hair, "skin": found.face_skin * (1 - features)}
-        for name, wanted in (("hair", CELEBA_HAIR), ("skin", CELEBA_SKIN)):
-            truth, guess = np.isin(classes, wanted), resized(ours[name], classes.shape) > 0.5
-            if truth.any():
-                overlaps[name].append(np.sum(truth & guess) / np.sum(truth | guess))
-    for name, least in (("hair", 0.80), ("skin", 0.85)):
-        yield Figure(f"CelebAMask median IoU, {name}", float(np.median(overlaps[name])), len(overlaps[name]), least)

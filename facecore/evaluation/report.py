@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
-from facecore.evaluation import aging, family, finder, patterns, pose, recognition, showcase, table2
+from facecore.evaluation import aging, family, finder, hair, patterns, pose, recognition, showcase, table2
 from facecore.evaluation.judges import Judges
 from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure, read, record
 
 PROTOCOLS: dict[str, list[Callable[[Lab], Iterator[Figure]]]] = {
     "finder": [finder.fgnet, finder.london, finder.helen, finder.scenes, finder.sex],
-    "masks": [finder.masks],
+    "masks": [hair.celebamask, hair.figaro],
     "patterns": [patterns.patterns],
     "aging": [aging.london, aging.officials, aging.children, aging.groups],
     "sweep": [aging.sweep],

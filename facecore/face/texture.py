@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facecore.face.masks import CoarseMasks
+from facecore.face.parsing import Parsing
+from facecore.face.parts import BODY_PARTS, FACE_PARTS, Part
 from facecore.geometry import regions
 from facecore.geometry.atlas import Atlas
 from facecore.geometry.filters import blur, local_mean, log_levels, luminance, ramp, times
@@ -20,12 +21,12 @@ class Texture:
     visible: np.ndarray  # 0 to 1
 
     @classmethod
-    def of(cls, photo: np.ndarray, points: np.ndarray, masks: CoarseMasks, atlas: Atlas) -> "Texture":
+    def of(cls, photo: np.ndarray, points: np.ndarray, parsing: Parsing, atlas: Atlas) -> "Texture":
         """`points` are the landmarks with their rim. An atlas that reaches below the jaw takes in the neck."""
         places = atlas.raster.interpolate(points[:, :2])
         in_photo = cv2.inRange(places, (0, 0), (photo.shape[1] - 1, photo.shape[0] - 1)) > 0
-        chances = look_up(masks.chances, cv2.transform(places, masks.frame.inverse().matrix))
-        skin = chances[..., 0] + chances[..., 1] * atlas.has_neck
+        chance = parsing.chance(*FACE_PARTS, Part.LENS, *(BODY_PARTS if atlas.has_neck else ()))
+        skin = look_up(chance, cv2.transform(places, parsing.frame.inverse().matrix))
         visible = ramp(skin, 0.4, 0.85) * (in_photo & atlas.raster.covered)
         rgb = atlas.unwrap(photo, points).astype(np.float32)
         nearby = local_mean(rgb, visible, 0.05 * atlas.face_px)
@@ -33,7 +34,7 @@ class Texture:
 
     def skin_colour(self, atlas: Atlas) -> np.ndarray:
         """Return the cheeks' and nose's median RGB."""
-        return np.median(self.rgb[atlas.cheeks_and_nose > 0.5], axis=0)
+        return np.median(self.rgb[atlas.cheeks_and_nose > 0.5], axis=0).astype(np.float32)
 
 
 def sharpness(rgb: np.ndarray, atlas: Atlas) -> float:

@@ -29,6 +29,11 @@ class Frame:
         axis = np.vdot(centred, target) / np.vdot(centred, centred)
         return cls(complex(target.mean() - axis * source.mean()), complex(axis))
 
+    @classmethod
+    def coarser(cls, step: float, corner: complex = 0) -> "Frame":
+        """Return the frame from a reduced picture's pixels to the original's, each standing for `step` by `step`."""
+        return cls(corner + (step - 1) * (0.5 + 0.5j), step)
+
     @property
     def scale(self) -> float:
         return abs(self.axis)
@@ -70,7 +75,7 @@ class Window:
 
 
 def resample(
-    picture: np.ndarray, frame: Frame, size_wh: tuple[int, int], border: int = cv2.BORDER_REPLICATE
+    picture: np.ndarray, frame: Frame, size_wh: tuple[int, int], border: int = cv2.BORDER_REPLICATE, fill: int = 0
 ) -> np.ndarray:
     """Return the picture seen through a frame, without aliasing, reading only the part in view."""
     if frame.scale > 1.5:
@@ -82,9 +87,8 @@ def resample(
             (left, top), (right, bottom) = low, low + cells * step
             picture = cv2.resize(picture[top:bottom, left:right], cells, interpolation=cv2.INTER_AREA)
             frame = Frame(complex(*(low + (step - 1) / 2)), step).inverse() @ frame
-    return cv2.warpAffine(
-        picture, frame.matrix, size_wh, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border
-    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(picture, frame.matrix, size_wh, flags=flags, borderMode=border, borderValue=(fill,) * 4)
 
 
 def fit_rotation(model: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, float]:

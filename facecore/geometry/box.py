@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from facecore.geometry.align import Frame
+
 
 @dataclass(frozen=True)
 class Box:
@@ -37,6 +39,11 @@ class Box:
 
     def zoomed_hw(self, zoom: float) -> tuple[int, int]:
         return max(1, round((self.bottom - self.top) * zoom)), max(1, round((self.right - self.left) * zoom))
+
+    def grid(self, step: float) -> tuple[tuple[int, int], Frame]:
+        """Return the shape of the box reduced by about a step, never enlarged, and the frame from it to the picture."""
+        shape_hw = self.zoomed_hw(1 / max(step, 1))
+        return shape_hw, Frame.coarser(self.longer_side / max(shape_hw), self.corner)
 
     @property
     def longer_side(self) -> int:

@@ -10,7 +10,7 @@ from facecore.aging.skin.detail import BANK_FACE_PX, BASE_BLUR, LEVELS_PER_LOG, 
 from facecore.aging.zones import crease_zone
 from facecore.bundle import Bundle
 from facecore.face.finder import describe
-from facecore.face.masks import CoarseMasks
+from facecore.face.parsing import Parsing
 from facecore.face.texture import Texture
 from facecore.geometry.atlas import NECK_BOTTOM, atlas_of
 from facecore.geometry.filters import blur, grown, local_mean, log_levels, luminance
@@ -62,7 +62,7 @@ def _donor(data: Path, label: Label, glasses: np.ndarray, bundle: Bundle) -> tup
     atlas = atlas_of(bundle.model("mesh", Mesh), BANK_FACE_PX, NECK_BOTTOM)
     face = describe(load_photo(data / label.record.file), label.mesh, bundle)
     points = atlas.with_rim(label.mesh)
-    texture = Texture.of(face.photo, points, CoarseMasks.of(face.photo, face.frame, bundle), atlas)
+    texture = Texture.of(face.photo, points, Parsing.of(face, bundle), atlas)
     zone, visible = crease_zone(atlas), blur(grown(texture.visible, -0.012 * BANK_FACE_PX), 0.01 * BANK_FACE_PX)
     weight = zone * visible
 

@@ -16,6 +16,7 @@ Split = Literal["train", "test"]
 LFW_PHOTOS_PER_PERSON = 4  # a few people hold hundreds
 OFFICIALS_AGE_SLACK = 8  # years; the set records only an upper bound
 POINTING_TRAINING_PEOPLE = 10
+CELEBAMASK_TEST_PHOTOS = 1000
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ def read_table(data: Path, name: str) -> list[dict[str, str]]:
 
 def _odd_trains(number: str, split: Split) -> bool:
     return int(number) % 2 == (split == "train")
+
+
+def _fifth_tests(number: str, split: Split) -> bool:
+    return (int(number) % 5 > 0) == (split == "train")
 
 
 def fairface(data: Path, split: Split = "train") -> list[Record]:
@@ -136,8 +141,23 @@ def faceless_scenes(data: Path, split: Split = "train") -> list[Record]:
     return [Record(f"scenes/{row['file']}") for row in read_table(data, "faceless_scenes.csv") if row["split"] == split]
 
 
-def celebamask(data: Path) -> list[Record]:
-    return [Record(file.as_posix()) for file in matching_files(data, "celebamask/images/*.jpg")]
+def celebamask(data: Path, split: Split = "train") -> list[Record]:
+    files = matching_files(data, "celebamask/images/*.jpg")
+    return [Record(f.as_posix()) for f in files if (int(f.stem) >= CELEBAMASK_TEST_PHOTOS) == (split == "train")]
+
+
+def figaro(data: Path, split: Split = "train") -> list[Record]:
+    return [Record(file.as_posix()) for file in matching_files(data, f"figaro/{split}/images/*.jpg")]
+
+
+def ciplab(data: Path, split: Split = "train") -> list[Record]:
+    return [
+        Record(file.as_posix()) for file in matching_files(data, "ciplab/*.jpg") if _fifth_tests(file.stem[-5:], split)
+    ]
+
+
+def omi(data: Path, split: Split = "train") -> list[Record]:
+    return [Record(file.as_posix()) for file in matching_files(data, "omi/*.jpg") if _fifth_tests(file.stem, split)]
 
 
 def manual_points(data: Path, record: Record) -> np.ndarray:
@@ -154,21 +174,19 @@ class Source:
 
     read: Callable[[Path], list[Record]]
     detect_px: int  # YuNet sees the photo at this size
-    masked_photos: int = 0  # how many also get masks, which cost five times as much as a mesh
     most_faces: int = 1
 
 
-EVERY = 10**6
 SOURCES = {
-    "helen": Source(helen, 480, EVERY, most_faces=6),
-    "officials": Source(officials, 160, EVERY),
-    "london": Source(london, 160, EVERY),
-    "faker": Source(faker, 160, EVERY),
-    "sfhq_elderly": Source(sfhq_elderly, 160, EVERY),
+    "helen": Source(helen, 480, most_faces=6),
+    "officials": Source(officials, 160),
+    "london": Source(london, 160),
+    "faker": Source(faker, 160),
+    "sfhq_elderly": Source(sfhq_elderly, 160),
     "pointing04": Source(pointing04, 192),
-    "lfw": Source(lfw, 144, 5000),
-    "utkface": Source(utkface, 80, 1000),
-    "fairface": Source(fairface, 80, 4000),
+    "lfw": Source(lfw, 144),
+    "utkface": Source(utkface, 80),
+    "fairface": Source(fairface, 80),
     "scenes": Source(faceless_scenes, 400, most_faces=12),
     "fgnet": Source(fgnet, 112),
     "helen_test": Source(lambda data: helen(data, "test"), 400, most_faces=6),

@@ -9,7 +9,8 @@ import numpy as np
 
 from facecore.bundle import Bundle
 from facecore.errors import FacecoreError
-from facecore.face.masks import CoarseMasks
+from facecore.face.masks import Masks
+from facecore.face.parsing import Parsing
 from facecore.geometry import regions
 from facecore.geometry.align import Placement, Window
 from facecore.geometry.filters import luminance
@@ -80,7 +81,7 @@ def build_examples(data: Path, work: Path, bundle: Bundle) -> None:
 def cropped_head(photo: np.ndarray, landmarks: np.ndarray, window: Window, bundle: Bundle) -> CroppedHead:
     frame = Placement.of(landmarks, bundle.model("mesh", Mesh).mean_shape).frame
     view, rgb = frame @ window.frame, window.crop(photo, frame, cv2.BORDER_REPLICATE)
-    masks = CoarseMasks.of(photo, frame, bundle).refined(rgb, view, window.side_px / window.side)
+    masks = Masks.of(Parsing.around(photo, frame, landmarks, bundle).inside(view), rgb, window.side_px / window.side)
     skin = np.minimum(masks.face_skin + masks.body_skin, 1)
     return CroppedHead(rgb.astype(np.float32), view.inward(landmarks)[:, :2], skin, masks.hair)
 

@@ -13,10 +13,8 @@ from tqdm import tqdm
 
 from facecore.errors import FacecoreError
 from facecore.training.datasets import SOURCES, Record
-from facecore.training.tables import YUNET
 
 SHARD_PHOTOS = 1000
-TEACHER_MODELS = [YUNET, "hair_segmenter.tflite"]  # as teacher.py opens them
 TEACHER = ["-m", "uv", "run", "--no-project", "--isolated", "--python", "3.11", "--with", "mediapipe==0.10.21"]
 
 
@@ -31,7 +29,6 @@ class Label:
     mesh: np.ndarray | None  # MediaPipe finds few profiles
     window_xyxy: np.ndarray  # the head with its surroundings
     alone: bool  # no other face in the window
-    masks: np.ndarray | None  # hair and person, over the window
 
 
 def run_teachers(data: Path, models: Path, work: Path, names: list[str]) -> None:
@@ -41,7 +38,7 @@ def run_teachers(data: Path, models: Path, work: Path, names: list[str]) -> None
     for name in names:
         source = SOURCES[name]
         files = [record.file for record in source.read(data)]
-        np.random.default_rng(0).shuffle(files)  # the first shards, which get masks, are then a fair sample
+        np.random.default_rng(0).shuffle(files)  # any one shard is then a fair sample
         for start in range(0, len(files), SHARD_PHOTOS):
             result = work / "labels" / f"{name}-{start:06}.npz"
             job = {
@@ -49,7 +46,6 @@ def run_teachers(data: Path, models: Path, work: Path, names: list[str]) -> None
                 "files": files[start : start + SHARD_PHOTOS],
                 "detect_px": source.detect_px,
                 "most_faces": source.most_faces,
-                "masks": start < source.masked_photos,
                 "faceless": name == "scenes",
             }
             if not result.exists():
@@ -59,7 +55,7 @@ def run_teachers(data: Path, models: Path, work: Path, names: list[str]) -> None
 
 def teacher_meshes(folder: Path, files: list[str], models: Path) -> dict[str, np.ndarray]:
     """Return the teacher's mesh of each portrait in which it finds one. Its result is left in the folder."""
-    job = {"data": str(folder), "files": files, "detect_px": 192, "most_faces": 1, "masks": False, "faceless": False}
+    job = {"data": str(folder), "files": files, "detect_px": 192, "most_faces": 1, "faceless": False}
     _run_shard(models, job, folder / "meshes.npz")
     column = dict(np.load(folder / "meshes.npz"))
     return {file: mesh for file, mesh in zip(column["photo"], column["mesh"], strict=True) if not np.isnan(mesh).any()}
@@ -68,12 +64,16 @@ def teacher_meshes(folder: Path, files: list[str], models: Path) -> dict[str, np
 def _run_shard(models: Path, job: dict[str, object], result: Path) -> None:
     job_file, partial = result.with_suffix(".json"), result.with_name(f"partial-{result.name}")
     job_file.write_text(json.dumps(job))
-    script = Path(__file__).with_name("teacher.py")
-    command = [sys.executable, *TEACHER, "python", "-P", str(script), str(models), str(job_file), str(partial)]
-    finished = subprocess.run(command, capture_output=True, text=True)
-    if finished.returncode:
-        raise FacecoreError(f"The teachers failed on {result.stem}:\n{finished.stderr[-2000:]}")
+    run_in_teacher_environment(Path(__file__).with_name("teacher.py"), models, job_file, partial)
     partial.rename(result)
+
+
+def run_in_teacher_environment(script: Path, *arguments: Path | str) -> None:
+    finished = subprocess.run(
+        [sys.executable, *TEACHER, "python", "-P", script, *arguments], capture_output=True, text=True
+    )
+    if finished.returncode:
+        raise FacecoreError(f"{script.name} failed on {arguments[-1]}:\n{finished.stderr[-2000:]}")
 
 
 def read_labels(data: Path, work: Path, name: str) -> Iterator[Label]:
@@ -89,7 +89,6 @@ def read_labels(data: Path, work: Path, name: str) -> Iterator[Label]:
                 None if np.isnan(mesh).any() else mesh,
                 column["window"][i],
                 bool(column["alone"][i]),
-                column["masks"][i] if len(column["masks"]) else None,
             )
 
 

@@ -12,6 +12,7 @@ from facecore.geometry.mesh import Mesh
 from facecore.recognition import download
 from facecore.training import aging, bank, demo_gallery, examples, labels, pose, recognition, samples, tables, textures
 from facecore.training.datasets import SOURCES
+from facecore.training.parsing import hands, heads
 
 NETWORK_MINUTES = 60.0  # each; docs/training.md has the packaged ones'
 FINDER_SETS = [*samples.FACE_SETS, "scenes"]
@@ -19,10 +20,10 @@ NETWORK_SETS = {
     "detector": FINDER_SETS,
     "landmarks": FINDER_SETS,
     "attributes": [*aging.POPULATION, "scenes"],
-    "masks": [name for name in FINDER_SETS if name != "pointing04"],
+    "parser": [*heads.MANUAL_SETS, *heads.EVERYDAY_SETS, "scenes"],
     "refiner": [*aging.POPULATION, "officials", "london"],
 }
-MODELS_BY_STEP = {"tables": [tables.YUNET], "labels": labels.TEACHER_MODELS, "recognition": [download.FILE]}
+MODELS_BY_STEP = {"tables": [tables.YUNET], "labels": [tables.YUNET], "recognition": [download.FILE]}
 
 
 def train(
@@ -35,7 +36,7 @@ def train(
     fine_tune: bool = False,
 ) -> None:
     """Run the named steps, or all. A step that is stopped resumes from what it left in the work folder."""
-    if not all(map(find_spec, ("torch", "onnx", "uv"))):
+    if not all(map(find_spec, ("torch", "onnx", "transformers", "uv"))):
         raise FacecoreError('Training needs more packages. In a clone, run: pip install ".[train]"')
     bundle, in_use = open_bundle(out or work / "bundle"), default_bundle()
 
@@ -47,7 +48,9 @@ def train(
         "labels": lambda: labels.run_teachers(data, models, work, list(SOURCES)),
         "mesh": lambda: bundle.write_model("mesh", samples.build_mesh(data, work), ["london", "faker"], half=False),
         "samples": lambda: samples.pack_samples(data, work, bundle.model("mesh", Mesh)),
-        **{name: network(name) for name in ("detector", "landmarks", "attributes", "masks")},
+        **{name: network(name) for name in ("detector", "landmarks", "attributes")},
+        "heads": lambda: _label_heads(data, work, bundle),
+        "parser": network("parser"),
         "textures": lambda: textures.unwrap_sets(data, work, bundle),
         "appearance": lambda: aging.build_appearance(work, bundle),
         "trends": lambda: aging.build_trends(work, bundle),
@@ -74,6 +77,14 @@ def train(
     for name in chosen:
         print(f"== {name}", flush=True)
         builders[name]()
+
+
+def _label_heads(data: Path, work: Path, bundle: Bundle) -> None:
+    from facecore.training.networks.labeller import complete_labels
+
+    heads.pack_heads(data, work, bundle)
+    hands.pack_hands(data, work)
+    complete_labels(work)
 
 
 def _build_network(name: str, work: Path, bundle: Bundle, minutes: float, fine_tune: bool) -> None:

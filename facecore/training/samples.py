@@ -14,7 +14,6 @@ from facecore.geometry.regions import five_points
 from facecore.photo import load_photo
 from facecore.training.datasets import faceless_scenes
 from facecore.training.labels import Label, mesh_edges, read_labels
-from facecore.training.mask_labels import mask_classes
 from facecore.training.packing import joined, webp
 
 FACE_SETS = ["helen", "officials", "london", "faker", "sfhq_elderly", "pointing04", "lfw", "utkface", "fairface"]
@@ -68,12 +67,8 @@ def _sample(data: Path, label: Label, mean_shape: np.ndarray) -> dict[str, Any] 
     window = load_photo(data / label.record.file)[top:bottom, left:right]
     picture = cv2.resize(window, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     frame = Frame(complex(left, top) + (0.5 / zoom - 0.5) * (1 + 1j), 1 / zoom).inverse() @ frame
-    mask = b""
-    if label.masks is not None and label.mesh is not None:
-        mask = webp(mask_classes(picture, frame.outward(shape), frame, label.masks), lossless=True)
     return {
         "pictures": webp(picture, quality=WEBP_QUALITY),
-        "masks": mask,
         "shape": shape.ravel().astype(np.float32),
         "origin": frame.origin,
         "axis": frame.axis,
@@ -92,7 +87,7 @@ def _pack_faces(data: Path, work: Path, name: str, mesh: Mesh) -> None:
     mean = shapes.mean(0)
     modes = np.linalg.eigh(np.cov(shapes.T))[1][:, -SHAPE_MODES:].T.astype(np.float16)
     weights = ((shapes - mean) @ modes.T).astype(np.float16)
-    arrays = joined("pictures", columns.pop("pictures")) | joined("masks", columns.pop("masks"))
+    arrays = joined("pictures", columns.pop("pictures"))
     arrays.update(columns, shape_mean=mean, shape_modes=modes, shape_weights=weights)
     partial = work / "samples" / f"partial-{name}.npz"  # a run stopped here must not leave a file that looks done
     np.savez_compressed(partial, **arrays)

@@ -16,7 +16,6 @@ import numpy as np
 MESH_CROP_PX = 256
 MESH_CROP_FACES = 2.0  # MediaPipe's own detector wants room around the face
 WINDOW_FACES = 2.8  # the part of a photo kept around a face: hair and shoulders
-MASK_PX = 256
 MAX_DISAGREEMENT = 0.13  # of the box; beyond it MediaPipe has meshed a neighbour, or nothing
 LURE_SCORE = 0.15  # what YuNet half takes for a face in a faceless scene is a hard negative
 FIVE_POINTS = [[33, 133], [362, 263], [1, 1], [61, 61], [291, 291]]
@@ -28,9 +27,6 @@ class Teachers:
         self.mesher = mp.solutions.face_mesh.FaceMesh(
             static_image_mode=True, refine_landmarks=True, min_detection_confidence=0.3
         )
-        self.person = mp.solutions.selfie_segmentation.SelfieSegmentation(model_selection=0)
-        options = mp.tasks.vision.ImageSegmenterOptions(mp.tasks.BaseOptions(str(models / "hair_segmenter.tflite")))
-        self.hair = mp.tasks.vision.ImageSegmenter.create_from_options(options)
 
     def boxes(self, rgb: np.ndarray, side_px: int, least_score: float) -> np.ndarray:
         """Return YuNet's rows: x, y, width, height, five points, score."""
@@ -63,17 +59,10 @@ class Teachers:
                 return points
         return np.full((468, 3), np.nan)
 
-    def masks(self, rgb: np.ndarray) -> np.ndarray:
-        """Return the chances of hair and of person, as two channels of a square picture."""
-        square = cv2.resize(rgb, (MASK_PX, MASK_PX), interpolation=cv2.INTER_AREA)
-        picture = mp.Image(mp.ImageFormat.SRGBA, cv2.cvtColor(square, cv2.COLOR_RGB2RGBA))
-        hair = self.hair.segment(picture).confidence_masks[1].numpy_view().copy()
-        return (np.dstack([hair, self.person.process(square).segmentation_mask]) * 255).astype(np.uint8)
-
 
 def label(teachers: Teachers, job: dict[str, Any]) -> dict[str, Any]:
     """Return one entry per face in each column."""
-    columns: dict[str, list[Any]] = {key: [] for key in ("photo", "row", "mesh", "window", "alone", "masks")}
+    columns: dict[str, list[Any]] = {key: [] for key in ("photo", "row", "mesh", "window", "alone")}
     for file in job["files"]:
         bgr = cv2.imread(str(Path(job["data"]) / file), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
         if bgr is None:
@@ -86,14 +75,11 @@ def label(teachers: Teachers, job: dict[str, Any]) -> dict[str, Any]:
         for index in order[: job["most_faces"]]:
             reach = rows[index, 2:4].max() * WINDOW_FACES / 2
             window = np.clip([centres[index] - reach, centres[index] + reach], 0, size_wh).astype(int)
-            (left, top), (right, bottom) = window
             columns["photo"].append(file)
             columns["row"].append(rows[index])
             columns["window"].append(window.ravel())
             columns["alone"].append(np.all((centres > window[0]) & (centres < window[1]), axis=1).sum() == 1)
             columns["mesh"].append(np.full((468, 3), np.nan) if job["faceless"] else teachers.mesh(rgb, rows[index]))
-            if job["masks"]:
-                columns["masks"].append(teachers.masks(rgb[top:bottom, left:right]))
     return {**columns, "mesh": np.array(columns["mesh"], np.float32)}
 
 

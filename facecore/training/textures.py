@@ -12,7 +12,7 @@ from tqdm import tqdm
 from facecore.appearance.model import frontal_shape
 from facecore.bundle import Bundle, open_bundle
 from facecore.face.finder import describe
-from facecore.face.masks import CoarseMasks
+from facecore.face.parsing import Parsing
 from facecore.face.texture import TEXTURE_FACE_PX, Texture, sharpness
 from facecore.geometry import regions
 from facecore.geometry.align import Placement
@@ -66,8 +66,8 @@ def _unwrap(data: Path, label: Label, folder: Path) -> dict[str, Any] | None:
     bundle, photo = open_bundle(folder), load_photo(data / label.record.file)
     mesh = bundle.model("mesh", Mesh)
     atlas = atlas_of(mesh, TEXTURE_FACE_PX)
-    masks = CoarseMasks.of(photo, Placement.of(label.mesh, mesh.mean_shape).frame, bundle)
-    texture = Texture.of(photo, atlas.with_rim(label.mesh), masks, atlas)
+    parsing = Parsing.around(photo, Placement.of(label.mesh, mesh.mean_shape).frame, label.mesh, bundle)
+    texture = Texture.of(photo, atlas.with_rim(label.mesh), parsing, atlas)
     if np.average(texture.visible, weights=atlas.region(regions.OVAL)) < LEAST_VISIBLE:
         return None
     low, high = label.record.ages

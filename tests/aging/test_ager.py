@@ -6,10 +6,8 @@ import facecore
 from facecore import FacecoreError, age_study, reage
 from facecore.aging.options import METHODS
 from facecore.aging.predict.age_groups import FIRST_AGES
-from facecore.bundle import default_bundle
-from facecore.face.masks import CoarseMasks
 from facecore.geometry import regions
-from facecore.geometry.align import Frame, Window
+from facecore.geometry.align import Window
 from facecore.geometry.filters import blur, grown, log_levels, luminance
 
 
@@ -38,13 +36,6 @@ def apparent_age(picture):
 def forehead_relief(picture, face):
     strip = Window(0.16, 48, drop=-0.44).crop(luminance(picture), face.frame).astype(np.float32)
     return np.std(strip - blur(strip, 4)) / strip.mean()
-
-
-def hair_colour(picture, face):
-    hair = (
-        CoarseMasks.of(face.photo, face.frame, default_bundle()).refined(face.photo, Frame(0, 1), face.frame.scale).hair
-    )
-    return picture[grown(hair, -6) > 0.9].astype(float)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -140,19 +131,6 @@ def test_grey_and_sepia_photos_keep_their_tint(woman, tint):
     aged = reage(facecore.find_faces(toned)[0], 80)
     assert apart(aged, toned) > 1
     assert np.quantile(np.abs(aged - aged[..., :1] * np.array(tint)), 0.9999) <= (0 if min(tint) == 1 else 3)
-
-
-def test_hair_greys_with_its_strands_unless_told_not_to(example_face):
-    face = example_face("smiling-woman")
-    before, off, grey = (hair_colour(p, face) for p in (face.photo, reage(face, 75, grey_hair=0), reage(face, 75)))
-    assert abs(off.mean() - before.mean()) < 4
-    assert grey.mean() > 1.8 * before.mean()
-    assert grey[:, 1].std() > before[:, 1].std()
-
-
-def test_grey_hair_regains_colour(example_face):
-    face = example_face("older-woman")
-    assert hair_colour(reage(face, 30), face).mean() < 0.8 * hair_colour(face.photo, face).mean()
 
 
 def test_wrinkles_follow_their_control_and_go_with_youth(woman, example_face):

@@ -3,19 +3,20 @@ import pytest
 
 from facecore import find_faces
 from facecore.bundle import default_bundle
-from facecore.face.masks import CoarseMasks
+from facecore.face.masks import Masks
+from facecore.face.parsing import Parsing
 from facecore.face.texture import Texture, sharpness
 from facecore.geometry.align import Frame, resample
 from facecore.geometry.atlas import atlas_of
 from facecore.geometry.filters import blur
 
 
-def coarse(face):
-    return CoarseMasks.of(face.photo, face.frame, default_bundle())
+def parsing(face):
+    return Parsing.of(face, default_bundle())
 
 
 def texture(face, atlas):
-    return Texture.of(face.photo, atlas.with_rim(face.landmarks), coarse(face), atlas)
+    return Texture.of(face.photo, atlas.with_rim(face.landmarks), parsing(face), atlas)
 
 
 @pytest.mark.parametrize("name", ["woman", "young-man"])
@@ -26,7 +27,7 @@ def texture(face, atlas):
 )
 def test_each_part_of_a_portrait_is_in_its_own_mask(example_face, name, place, expected):
     face = example_face(name)
-    masks = coarse(face).refined(face.photo, Frame(0, 1), face.frame.scale)
+    masks = Masks.of(parsing(face), face.photo, face.frame.scale)
     at = face.frame.origin + face.frame.axis * place
     found = [plane[int(at.imag), int(at.real)] for plane in (masks.face_skin, masks.body_skin, masks.hair)]
     assert found == pytest.approx(expected, abs=0.3)
@@ -34,8 +35,8 @@ def test_each_part_of_a_portrait_is_in_its_own_mask(example_face, name, place, e
 
 def test_the_masks_of_a_turned_view_are_the_photos_masks_turned(astronaut):
     face, view = find_faces(astronaut)[0], Frame(330 + 5j, 0.5j)
-    whole = coarse(face).refined(astronaut, Frame(0, 1), face.frame.scale)
-    part = coarse(face).refined(resample(astronaut, view, (400, 420)), view, 2 * face.frame.scale)
+    whole = Masks.of(parsing(face), astronaut, face.frame.scale)
+    part = Masks.of(parsing(face).inside(view), resample(astronaut, view, (400, 420)), 2 * face.frame.scale)
     expected, found = resample(whole.hair, view, (400, 420)) > 0.5, part.hair > 0.5
     assert np.sum(expected & found) / np.sum(expected | found) > 0.93
 

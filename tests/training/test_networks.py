@@ -11,10 +11,14 @@ from skimage import data as pictures
 
 from facecore import FacecoreError, find_faces
 from facecore.bundle import Bundle, default_bundle
-from facecore.geometry.align import Window
+from facecore.face.parsing import Parsing
+from facecore.face.parts import Part
+from facecore.geometry.align import Frame, Window
 from facecore.geometry.regions import five_points
 from facecore.photo import save_photo
 from facecore.training import pipeline, samples, textures
+from facecore.training.packing import joined, webp
+from facecore.training.parsing import collage, heads
 
 torch = pytest.importorskip("torch")
 
@@ -26,19 +30,34 @@ from facecore.training.networks import (  # noqa: E402
     layers,
     loop,
     pairs,
+    parser,
     quantise,
     refiner,
     warm_start,
 )
 
-TRAINERS = {"detector": detector, "landmarks": landmarks, "attributes": attributes, "refiner": refiner}
+TRAINERS = {
+    "detector": detector,
+    "landmarks": landmarks,
+    "attributes": attributes,
+    "parser": parser,
+    "refiner": refiner,
+}
 SET = "utkface"
 
 
 def write_labels(path, files, faces):
     rows = [[*f.box[:2], *np.subtract(f.box[2:], f.box[:2]), *five_points(f.landmarks)[:, :2].flat, 1] for f in faces]
     windows, meshes = [[0, 0, *f.photo.shape[1::-1]] for f in faces], [f.landmarks for f in faces]
-    np.savez(path, photo=files, row=rows, mesh=meshes, window=windows, alone=[True] * len(faces), masks=[])
+    np.savez(path, photo=files, row=rows, mesh=meshes, window=windows, alone=[True] * len(faces))
+
+
+def parsed_head(face):
+    """The packaged parser stands in for people's labels, with a hat across the top."""
+    parsing = Parsing.of(face, default_bundle())
+    labels = np.argmax([parsing.seen_through(Frame(0, 1), face.photo.shape, part) for part in Part], 0).astype(np.uint8)
+    labels[:20] = Part.HEADWEAR
+    return heads.LabelledHead(face.photo, labels, face.frame, face.frame.inward(face.landmarks)[:, :2], [], 30, True)
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +79,8 @@ def data(tmp_path_factory, example_paths, mesh):
         patch.setattr(textures, "TEXTURE_SETS", [SET])
         samples.pack_samples(data, work, mesh)
         textures.unwrap_sets(data, work, default_bundle())
+    heads.write_heads(work, "celebamask.taught", [parsed_head(face) for face in faces])
+    np.savez(work / "heads" / "hands.npz", **joined("rgba", [webp(np.full((32, 32, 4), 200, np.uint8))]))
     return data
 
 
@@ -69,6 +90,9 @@ def work(data, tmp_path, monkeypatch):
         monkeypatch.setattr(module, "SETS", {SET: 1})
     monkeypatch.setattr(quantise, "CALIBRATION_SETS", [SET])
     monkeypatch.setattr(quantise, "PHOTOS_PER_SET", 2)
+    monkeypatch.setattr(collage, "SET_SHARES", {"celebamask": 1})
+    monkeypatch.setattr(parser, "CROPS", [(96, 16)])
+    monkeypatch.setattr(parser, "_start_from_imagenet", lambda network: None)  # it is on the Hub
     monkeypatch.setattr(landmarks, "MODE_SAMPLES", 200)
     monkeypatch.setattr(warm_start, "MEASURED_BATCHES", 1)
     monkeypatch.setattr(loop, "BATCH", 8)

@@ -1,15 +1,12 @@
-"""Grey the hair, or give it its colour back, keeping its strands."""
-
-from dataclasses import dataclass
+"""Grey hair, in the photo's own light and with its own shadows."""
 
 import cv2
 import numpy as np
 
-from facecore.aging.hair.facial_hair import FacialHair
-from facecore.aging.hair.matte import combed_noise, hair_matte
+from facecore.aging.hair.matte import HairMatte
+from facecore.aging.hair.recolouring import Recolouring, Relief
 from facecore.aging.head import Head
-from facecore.aging.render.change import Canvas
-from facecore.geometry.box import Box
+from facecore.face.parts import BODY_PARTS, Part
 from facecore.geometry.filters import (
     DARK_FLOOR,
     blur,
@@ -23,97 +20,78 @@ from facecore.geometry.filters import (
     weighted_mean,
 )
 
-GREY_LEVEL, DYED_LEVEL = 0.62, 0.22  # of what white would be in this light
-GREY_TINT, DYED_TINT = (1.02, 0.995, 0.965), (1.22, 0.94, 0.7)
-GREY_WARMTH = 1.2, 0.8  # red over blue beside the skin's: from fair hair to grey
-DYED_STRANDS = 0.015, 0.045  # log brightness
-MOST_DARKENING = 0.42  # white hair made black would show every flaw of the matte
-STRAND_CONTRAST = 0.17  # of grey hair, in log brightness
-SHADING_SHARE = 0.7  # pale hair scatters light into its own shadows
-COMBED_CONTRAST = 0.1
+GREY_LEVEL = 0.68  # of what white would be in this light
+SKIN_LEVEL = 0.95  # hair brighter than this share of the skin is dimmed half-way to it, or it would glow
+IVORY = np.array([1.01, 1.0, 0.965], np.float32)
+FAIR_GAIN = 1.12  # fair hair loses its colour, and grows only a little lighter
+MOST_GAIN = 6.0  # hair that the camera saw as black lies in shadow, and must not glow
+LEAST_LIFT = 20.0  # grey levels; white hair scatters light into its deepest shadows
+# Pale hair keeps these shares of the relief, up to these spreads of log brightness.
+SHADING_SHARE, (LOCK_SHARE, LOCK_SPREAD), (STRAND_SHARE, STRAND_SPREAD) = 0.85, (1.2, 0.19), (1.3, 0.08)
+GLOSS_SHARE = 0.65  # a highlight lies on the hair's surface, so it does not brighten with the hair
+OUTSHINING = 1.15, 1.5  # what is this much brighter than grey hair would be is an earring, a clip or a gap
+DRAWN_SPREAD = 0.075
+FACE_LIGHT_SHARE, FACE_LIGHT_REACH = 0.5, 0.15  # dark hair hides which side is lit, but the skin beside it shows that
+NAPE_SHADE, NAPE_REACH = 1.1, 0.09  # log brightness; face heights. Hair beside the jaw and neck lies behind them
+# Pale hair lets skin shine through. Shares of the skin's hue: everywhere, at the roots, and per unit of shade.
+SKIN_GLOW, ROOT_WARMTH, SHADE_WARMTH, MOST_WARMTH = 0.15, 1.1, 0.4, 0.85
+MOST_SKIN_HUE = 0.5  # red less blue, over brightness
+ROOT_REACH = 0.035  # face heights
 TEMPLE_XY, TEMPLE_LEAD = (0.42, -0.2), 0.25  # temples turn first
-FAINTEST_COVER = 0.002  # half a grey level
-PEPPER = 2.6  # how unevenly strands turn
 
 
-@dataclass(frozen=True)
-class Recolouring:
-    """The change that would recolour all of the hair, and how soon each pixel's turn comes."""
+def greying(head: Head, matte: HairMatte) -> Recolouring:
+    light, relief, rgb = head.light, Relief.of(head, matte), head.rgb[matte.box.slices]
+    grey_level, skin_level = GREY_LEVEL * light.level, float(head.skin_rgb[1] / light.tint[1])
+    level = max(min(grey_level, (grey_level * SKIN_LEVEL * skin_level) ** 0.5), FAIR_GAIN * relief.level)
+    lighting, roots, temples = _surroundings(head, relief, rgb)
+    lit = level * cv2.exp(_matt(SHADING_SHARE * relief.shading + lighting))
+    seen = MOST_GAIN * np.maximum((relief.level + DARK_FLOOR) * cv2.exp(relief.shading) - DARK_FLOOR, 0) + LEAST_LIFT
+    base = _soft_least(lit, seen)
+    warmth = np.minimum(SKIN_GLOW + ROOT_WARMTH * roots + SHADE_WARMTH * np.maximum(1 - base / level, 0), MOST_WARMTH)
+    warmth *= min(skin_level / level, 1) ** 2  # dark skin shines through less
 
-    change: np.ndarray
-    lead: np.ndarray
-    contrast: np.ndarray
-
-    def apply(self, canvas: Canvas, amount: float) -> None:
-        share = np.clip(amount + self.lead * (PEPPER * amount * (1.15 - min(amount, 1))), 0, 1)
-        canvas.rgb += times(self.change, share)
-        canvas.contrast += self.contrast * share
-
-
-def _relief(head: Head, own: np.ndarray, weight: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """Split the hair's log brightness into its usual level, its shading and its strands."""
-    levels = log_levels(luminance(own))
-    base, usual = local_mean(levels, weight, 0.025 * head.face_px), weighted_mean(levels, weight)
-    return usual, base - usual, levels - base
-
-
-def _coloured(levels: np.ndarray, tint: tuple[float, float, float]) -> np.ndarray:
-    return cv2.merge([levels * share for share in tint])
-
-
-def greying(head: Head) -> Recolouring:
-    alpha, own = hair_matte(head)
-    weight = alpha * alpha * alpha + 1e-6
-    usual, shading, strands = _relief(head, own, weight)
-    strands *= float(np.clip(STRAND_CONTRAST / (np.sqrt(weighted_mean(strands * strands, weight)) + 1e-3), 0.6, 1.6))
-    combed = combed_noise(head, weight) * (0.3 + 0.7 * head.fineness)
-    level = max(GREY_LEVEL * head.white_level, float(np.exp(usual)) - DARK_FLOOR)
-    grey = (
-        cv2.exp(
-            np.minimum(SHADING_SHARE * shading, 0.45 * shading) + 0.5 * np.tanh(2 * strands) + COMBED_CONTRAST * combed
-        )
-        * level
-    )
-    target = _coloured(grey / np.sqrt(np.sqrt(1 + np.square(np.square(grey / 250)))), GREY_TINT)
-    # A pixel that is partly a bright background must not end brighter than both.
-    change = np.subtract(target, own, out=own)
+    locks = relief.locks * min(LOCK_SHARE, LOCK_SPREAD / relief.spread_of(relief.locks))
+    strand_share = min(STRAND_SHARE, STRAND_SPREAD / relief.spread_of(relief.strands))
+    strands, drawn = strand_share * relief.strands, relief.drawn * (0.35 + 0.65 * head.fineness)
+    grey, own = cv2.exp(_matt(locks) + strands) * resized(base, rgb.shape), light.brightness(matte.own)
+    alpha = matte.alpha * ramp(own / (grey + LEAST_LIFT), *OUTSHINING[::-1])
+    grey = _soft_least(cv2.max(grey, own + LEAST_LIFT * (1 - own / 255)) * (1 + DRAWN_SPREAD * drawn), 270)
+    target = times(resized(_tint(warmth, head), rgb.shape), grey)
+    change = target - matte.own
+    edge = luminance(change) * matte.steepness
     change *= spread(alpha)
-    target -= head.rgb
+    # A pixel that is partly a bright background must not end brighter than both.
+    target -= rgb
     np.minimum(change, target.clip(0, 255, out=target), out=change)
-    x, y = np.abs(head.field_places.real) - TEMPLE_XY[0], head.field_places.imag - TEMPLE_XY[1]
-    temples = resized(np.exp(-(x * x + y * y) / 0.06).astype(np.float32), alpha.shape)
-    lead = 0.1 * combed + 0.7 * strands + TEMPLE_LEAD * temples
-    return Recolouring(change, lead, alpha * float(np.clip(0.6 * level / np.exp(usual) - 1, 0, 1.5)))
+    lead = 0.16 * drawn + 0.9 * strands + 0.3 * locks + resized(TEMPLE_LEAD * temples, rgb.shape)
+    gain = float(np.clip(0.5 * strand_share * level / (relief.level + DARK_FLOOR) - 1, 0, 1))
+    return Recolouring(matte.box, change, lead, matte.alpha * matte.alpha * gain + edge)
 
 
-def dyeing(head: Head) -> Recolouring:
-    """Darken the hair that is pale and has little colour. Its first colour is unknown, so it becomes brown."""
-    alpha, own = hair_matte(head)
-    weight = alpha * alpha * alpha + 1e-6
-    usual, shading, strands = _relief(head, own, weight)
-    red, _, blue = cv2.split(log_levels(own))
-    skin_red, _, skin_blue = np.log(head.skin_rgb + DARK_FLOOR)
-    warmth = weighted_mean(red - blue, weight) / max(float(skin_red - skin_blue), 0.25)
-    now, darkest = float(np.exp(usual)) - DARK_FLOOR, DYED_LEVEL * min(head.white_level, 1.3 * head.skin_rgb.max())
-    grey = ramp(now, darkest, 1.6 * darkest) * (ramp(warmth, *GREY_WARMTH) if head.toning is None else 1)
-    # Pale hair is too near the skin's colour for a sharp matte, and a bald crown has no strands to dye.
-    inner = ramp(blur(alpha, 0.015 * head.face_px), 0.6, 1.0)
-    stranded = ramp(local_mean(np.minimum(np.abs(strands), 0.1), inner, 0.06 * head.face_px), *DYED_STRANDS)
-    cover = np.minimum(head.masks.hair, blur(alpha, 0.02 * head.face_px) * 1.3) * stranded * float(grey)
-    level = float(max(darkest, MOST_DARKENING * now))
-    target = _coloured(cv2.exp(1.1 * shading + 1.9 * np.clip(strands, -0.5, 0.3)) * level, DYED_TINT)
-    # Mixed as dye is, by absorption: half a dose of paint would leave a grey veil.
-    dyed = (head.rgb + DARK_FLOOR) * cv2.exp(times(log_levels(target) - log_levels(own), cover)) - DARK_FLOOR
-    return Recolouring(np.maximum(dyed - head.rgb, np.minimum(target - head.rgb, 0)), 0 * alpha, -0.2 * cover)
+def _surroundings(head: Head, relief: Relief, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return coarse planes: the light that the head's form gives, and nearness to the roots and to the temples."""
+    x, y, face_px = relief.places.real, relief.places.imag, head.face_px / relief.grid.scale
+    skin, body = (head.parsing.seen_through(relief.grid, x.shape, *parts) for parts in ([Part.SKIN], BODY_PARTS))
+    levels = log_levels(luminance(resized(rgb, x.shape)))
+    lit = local_mean(levels, skin + 1e-6, FACE_LIGHT_REACH * face_px) - weighted_mean(levels, skin + 1e-6)
+    behind = blur(skin + body, NAPE_REACH * face_px) * ramp(y, -0.1, 0.3) * ramp(np.abs(x), 0.15, 0.3)
+    temples = np.exp(-((np.abs(x) - TEMPLE_XY[0]) ** 2 + (y - TEMPLE_XY[1]) ** 2) / 0.06)
+    lighting = FACE_LIGHT_SHARE * lit - NAPE_SHADE * behind
+    return lighting, blur(skin + body, ROOT_REACH * face_px), temples
 
 
-def recolour_facial_hair(canvas: Canvas, head: Head, facial: FacialHair, amount: float) -> None:
-    """Grey the brows and beard by a positive amount, or darken them by a negative one."""
-    cover = facial.dark if amount > 0 else facial.pale
-    box = Box.holding(cover > FAINTEST_COVER).slices  # without a beard, the brows alone
-    rgb, shading = canvas.rgb[head.skin_box.slices][box], cv2.exp(facial.relief[box]) * head.white_level
-    if amount > 0:
-        rgb += times(_coloured(shading * GREY_LEVEL, GREY_TINT) - rgb, cover[box] * (0.8 * min(amount, 1)))
-    else:
-        target = _coloured(shading * (1.3 * DYED_LEVEL), DYED_TINT)
-        rgb += times(np.minimum(target - rgb, 0), cover[box] * (0.75 * min(-amount, 1)))
+def _tint(warmth: np.ndarray, head: Head) -> np.ndarray:
+    """Return the light's colour, with a share of the skin's own hue."""
+    skin = head.skin_rgb / head.light.tint + 1
+    hue = skin / luminance(skin[None, None])[0, 0] - 1
+    hue *= min(1, MOST_SKIN_HUE / (np.ptp(hue) + 1e-6))
+    return (1 + warmth[..., None] * hue) * head.light.tint * IVORY
+
+
+def _matt(relief: np.ndarray) -> np.ndarray:
+    return cv2.min(relief, GLOSS_SHARE * relief)
+
+
+def _soft_least(levels: np.ndarray, most: np.ndarray | float) -> np.ndarray:
+    return levels / np.sqrt(np.sqrt(1 + np.square(np.square(levels / most))))

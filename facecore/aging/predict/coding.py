@@ -12,7 +12,7 @@ from facecore.appearance.model import APPEARANCE_FACE_PX, AppearanceModel, front
 from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.face.finder import describe
-from facecore.face.own_head import own_head
+from facecore.face.parsing import Parsing
 from facecore.face.texture import TEXTURE_FACE_PX, Texture
 from facecore.geometry.atlas import Atlas, atlas_of
 from facecore.geometry.filters import local_mean
@@ -41,7 +41,7 @@ class FaceCode:
     def of_relative(cls, face: Face, bundle: Bundle) -> "FaceCode":
         seen = _frontal(face, bundle) if abs(face.yaw) > FRONTAL_WITHIN else face
         atlas = atlas_of(bundle.model("mesh", Mesh), TEXTURE_FACE_PX)
-        texture = Texture.of(seen.photo, atlas.with_rim(seen.landmarks), own_head(seen, bundle), atlas)
+        texture = Texture.of(seen.photo, atlas.with_rim(seen.landmarks), seen.prepared(Parsing.of, bundle), atlas)
         return cls.of(seen.landmarks, texture, atlas, bundle)
 
     def traits(self, age: float, sex: str, bundle: Bundle) -> np.ndarray:

@@ -11,7 +11,8 @@ from facecore.geometry.box import Box
 from facecore.geometry.filters import luminance, resized, spread
 from facecore.geometry.warp import look_up
 
-CONTRAST_UNIT = 64  # contrast is held in a byte, so that a 48-megapixel photo needs no floats
+CONTRAST_UNIT = 64  # contrast is held in integers, so that a 48-megapixel photo needs no floats
+CONTRAST_RANGE = -1, 3  # below 0, dark strands on a paler ground come out paler than it
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Excerpt:
     def frame(self) -> Frame:
         """From the excerpt's pixels to the photo's."""
         step = self.box.longer_side / max(self.pixels.shape[:2])
-        return Frame(self.box.corner + (step - 1) * (0.5 + 0.5j), step)
+        return Frame.coarser(step, self.box.corner)
 
 
 def render(excerpt: Excerpt, head: Head, canvas: Canvas, flow: np.ndarray) -> np.ndarray:
@@ -74,9 +75,18 @@ def warped(excerpt: Excerpt, head: Head, painted: np.ndarray, flow: np.ndarray) 
 
 
 def _repainted(region: np.ndarray, head: Head, canvas: Canvas) -> np.ndarray:
-    contrast = spread(cv2.convertScaleAbs(canvas.contrast, alpha=CONTRAST_UNIT))
-    offset = cv2.subtract(_in_own_colours(head, canvas.rgb), _scaled(head.levels, contrast), dtype=cv2.CV_16S)
-    return cv2.add(_scaled(region, resized(contrast, region.shape)), resized(offset, region.shape), dtype=cv2.CV_8U)
+    change = cv2.subtract(_in_own_colours(head, canvas.rgb), head.levels, dtype=cv2.CV_16S)
+    change = resized(change, region.shape)
+    if len(region) > len(head.levels):
+        cv2.add(change, cv2.merge([_added_detail(region, head, canvas)] * 3), change)
+    return cv2.add(region, change, dtype=cv2.CV_8U)
+
+
+def _added_detail(region: np.ndarray, head: Head, canvas: Canvas) -> np.ndarray:
+    """Return what the contrast adds to the brightness. Applied to colour too, it would raise a camera's noise."""
+    detail = cv2.subtract(luminance(region), resized(luminance(head.levels), region.shape), dtype=cv2.CV_16S)
+    gain = resized((CONTRAST_UNIT * (canvas.contrast.clip(*CONTRAST_RANGE) - 1)).astype(np.int16), region.shape)
+    return cv2.multiply(detail, gain, scale=1 / CONTRAST_UNIT)
 
 
 def _places_along(shown: slice, shown_px: int, head: slice, head_px: int) -> tuple[int, np.ndarray]:
@@ -91,10 +101,6 @@ def _inside(start: int, length: int, limit: int) -> tuple[slice, slice]:
     """Return the part of a run that lies between 0 and a limit: counted from its own start, and from 0."""
     low, high = np.clip([start, start + length], 0, limit).tolist()
     return slice(low - start, high - start), slice(low, high)
-
-
-def _scaled(levels: np.ndarray, contrast: np.ndarray) -> np.ndarray:
-    return cv2.multiply(levels, contrast, scale=1 / CONTRAST_UNIT, dtype=cv2.CV_16S)
 
 
 def _in_own_colours(head: Head, rgb: np.ndarray) -> np.ndarray:

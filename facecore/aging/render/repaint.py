@@ -4,9 +4,15 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import ImageColor
 
-from facecore.aging.hair import greying
+from facecore.aging.hair.course import grey_gained, recession
+from facecore.aging.hair.dyeing import Colour, dyeing, guessed_colour
 from facecore.aging.hair.facial_hair import FacialHair
+from facecore.aging.hair.greying import greying
+from facecore.aging.hair.matte import HairMatte
+from facecore.aging.hair.recolouring import Recolouring
+from facecore.aging.hair.thinning import Thinning
 from facecore.aging.head import Head
 from facecore.aging.options import Options
 from facecore.aging.predict.prediction import AgePrediction
@@ -16,7 +22,6 @@ from facecore.aging.schedule import (
     BUILD,
     COARSE_REFINER_SHARE,
     CREASES,
-    GREYNESS,
     REFINER_SHARE,
     SKETCH_DEPTH,
     WHISKERS,
@@ -39,16 +44,26 @@ OWN_BROWS, BROW_SURROUND = 0.65, 0.025  # a growing child keeps this share of it
 PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
 
 
-def scalp_recolouring(face: Face, age: float, picture: PreparedPicture, options: Options) -> greying.Recolouring | None:
-    if options.method != "full" or not (amount := _greying(face, age, options)):
+def scalp_recolouring(
+    face: Face, age: float, picture: PreparedPicture, person: PreparedPerson, options: Options
+) -> Recolouring | None:
+    if not (amount := grey_gained(face, age, options)):
         return None
-    return picture.scalp.get(amount > 0, lambda: (greying.greying if amount > 0 else greying.dyeing)(picture.head))
+    head, dye = picture.head, _dye(amount, picture, person, options)
+    return picture.scalp.get(dye, lambda: _recolouring(head, HairMatte.of_scalp(head), dye))
 
 
-def _greying(face: Face, age: float, options: Options) -> float:
-    """Return the grey to add; or, if negative, the share to take out of the grey that the face's age has."""
-    gained = between(GREYNESS, face.age, age)
-    return options.grey_hair * (gained if gained > 0 else gained / max(float(np.interp(face.age, *GREYNESS)), 0.3))
+def _dye(amount: float, picture: PreparedPicture, person: PreparedPerson, options: Options) -> Colour | None:
+    """Return the colour that grey hair goes back to, or None if it is growing greyer."""
+    if amount > 0:
+        return None
+    if options.hair_colour:
+        return ImageColor.getrgb(options.hair_colour)[:3]
+    return person.hair_colour.get(None, lambda: guessed_colour(picture.head))
+
+
+def _recolouring(head: Head, matte: HairMatte, dye: Colour | None) -> Recolouring:
+    return dyeing(head, matte, dye) if dye else greying(head, matte)
 
 
 @dataclass(frozen=True)
@@ -72,14 +87,20 @@ class Painter:
         shading.shade(canvas, head, head.warp_to_photo(shading.keeping_tone(head, self._guided(self.age)), head.atlas))
         return canvas
 
-    def full(self, scalp: Future[greying.Recolouring | None]) -> Canvas:
+    def full(self, scalp: Future[Recolouring | None]) -> Canvas:
         """`scalp` is `scalp_recolouring`, which another thread works out while the skin is painted."""
-        canvas, amount = Canvas.of(self.head), _greying(self.face, self.age, self.options)
+        canvas, amount = Canvas.of(self.head), grey_gained(self.face, self.age, self.options)
         shaving = max(-between(WHISKERS, self.face.age, self.age), 0)
         self._paint_skin(canvas, shaving)
         if recolouring := scalp.result():
             recolouring.apply(canvas, abs(amount))
-            greying.recolour_facial_hair(canvas, self.head, self._facial_hair(), amount * (1 - shaving))
+            facial, dye = self._facial_hair(), _dye(amount, self.picture, self.person, self.options)
+            whiskers = self.picture.whiskers.get(
+                (facial, dye), lambda: _recolouring(self.head, facial.matte(not dye), dye)
+            )
+            whiskers.apply(canvas, abs(amount) * (1 - shaving))
+        if receded := recession(self.face, self.age, self.options):
+            self.picture.thinning.get(None, lambda: Thinning.of(self.head)).apply(canvas, receded)
         return canvas
 
     def _paint_skin(self, canvas: Canvas, shaving: float) -> None:

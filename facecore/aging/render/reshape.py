@@ -5,9 +5,10 @@ import numpy as np
 
 from facecore.aging.head import Head
 from facecore.aging.schedule import BUILD, SAG, between
+from facecore.face.parts import GLASSES_PARTS, HEAD_PARTS, Part
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Placement, as_xy
-from facecore.geometry.filters import blur, channel_sum, local_mean, ramp, times
+from facecore.geometry.filters import blur, local_mean, ramp, times
 from facecore.geometry.warp import look_up, pixel_places
 
 TREND_GAIN = 1.1  # the landmark teacher pulls every face towards its average adult
@@ -22,6 +23,8 @@ LIP_THINNING = 0.15  # share of their height, at full sag
 # Per unit of BUILD: a growing face climbs its skull, and the head grows smaller beside the body.
 FACE_RISE, FACE_SHRINK = 0.2, np.array([0.4, 0.25, 0.3])
 FOLLOWS_WITHIN = 0.45  # face heights from the face, up to which hair, ears and neck move with it
+THING_REACH = 0.015, 0.09  # face heights from glasses or a hand, over which the skin is freed from their movement
+LEAST_THING_AREA = 0.01  # square face heights
 
 
 def displacement(head: Head, predicted: np.ndarray, from_age: float, to_age: float) -> np.ndarray:
@@ -64,9 +67,27 @@ def backward_flow(head: Head, movement: np.ndarray, from_age: float, to_age: flo
     neck = (np.interp(to_age, *BUILD) / np.interp(from_age, *BUILD) - 1) * x * ramp(y, 0.2, 0.55) * ramp(y, 1.1, 0.7)
     forward += as_xy(neck * ramp(distance, 0, 0.06) * ramp(np.abs(x), 0.7, 0.35) * head.frame.axis).astype(np.float32)
     # The background gives way only in a narrow band, so lines behind the head stay straight.
-    person = np.maximum(channel_sum(head.coarse.seen_through(frame, on_face.shape[::-1])), on_face)
+    person = np.maximum(head.on_field(*HEAD_PARTS), on_face)
     forward = times(forward, ramp(blur(person, 0.05 * face_px), 0.02, 0.5))
+    forward = times(
+        _rigid_over(forward, head.on_field(*GLASSES_PARTS), face_px), 1 - _around(head.on_field(Part.COVER), face_px)
+    )
     places, backward = pixel_places(person.shape), -forward
     for _ in range(3):
         backward = -(look_up(forward, places + backward / frame.scale) * 0.75 - backward * 0.25)
     return backward
+
+
+def _around(chance: np.ndarray, face_px: float) -> np.ndarray:
+    """Return 1 on a thing, falling to 0 near it."""
+    distance = cv2.distanceTransform((chance < 0.5).view(np.uint8), cv2.DIST_L2, 3)
+    return ramp(distance, THING_REACH[1] * face_px, THING_REACH[0] * face_px)
+
+
+def _rigid_over(forward: np.ndarray, chance: np.ndarray, face_px: float) -> np.ndarray:
+    """Move a thing as one piece, which may only shift, turn and grow."""
+    if (held := chance > 0.5).sum() < LEAST_THING_AREA * face_px**2:
+        return forward
+    places = pixel_places(chance.shape)
+    rigid = cv2.transform(places, Frame.fit(places[held], forward[held]).matrix)
+    return forward + times(rigid - forward, _around(chance, face_px))

@@ -6,6 +6,7 @@ import numpy as np
 from facecore.aging.head import Head
 from facecore.aging.render.change import Canvas
 from facecore.aging.zones import crease_zone, painted_zone, predicted_zone
+from facecore.face.parts import Part
 from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, luminance, ramp, resized, times
 
 SHADE_TINT = (0.88, 1.03, 1.1)  # light that leaves skin through a crease is redder
@@ -59,7 +60,7 @@ def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray, by_hand: bool
     reach = 1.7 if by_hand else 1.0
     relief = blur(levels, PORE_BLUR / reach * head.face_px)
     relief -= local_mean(levels, zone * zone, CREASE_BLUR * reach * head.face_px)
-    neck = head.masks.body_skin[head.skin_box.slices] * zone  # no prediction reaches it, and its folds are wide
+    neck = head.on_skin_box(Part.NECK) * zone  # no prediction reaches it, and its folds are wide
     relief += neck * (
         local_mean(levels, neck, CREASE_BLUR * head.face_px) - local_mean(levels, neck, FOLD_BLUR * head.face_px)
     )

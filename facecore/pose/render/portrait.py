@@ -11,7 +11,7 @@ from facecore.bundle import Bundle
 from facecore.face.angles import true_yaw
 from facecore.face.face import Face
 from facecore.face.masks import Masks
-from facecore.face.own_head import own_head
+from facecore.face.parsing import Parsing
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Placement, Window, rotation_matrix
 from facecore.geometry.filters import blur, grown, local_mean, ramp, resized
@@ -56,7 +56,7 @@ class Portrait:
         rgb = window.crop(face.photo, to_photo, cv2.BORDER_REPLICATE)
         places = cv2.transform(pixel_places((COARSE_PX, COARSE_PX)), view.matrix)
         in_photo = cv2.inRange(places, (-1, -1), face.photo.shape[1::-1]).astype(np.float32) / 255
-        masks = own_head(face, bundle).refined(resized(rgb, in_photo.shape), view, COARSE_PX / SIDE)
+        masks = Masks.of(face.prepared(Parsing.of, bundle).inside(view), resized(rgb, in_photo.shape), COARSE_PX / SIDE)
         if not in_photo.all():
             rgb = _continued(rgb, in_photo, masks)
         small = resized(rgb, in_photo.shape).astype(np.float32)

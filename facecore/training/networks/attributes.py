@@ -45,7 +45,7 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
     def losses(done: float) -> dict[str, Tensor]:
         index, flip = torch.multinomial(faces.weight, count, True), chance(0.5, count)
         places = window_places(*jittered(ATTRIBUTE_WINDOW, uniform(0.2, 0.9, count)), SIDE_PX)
-        rgb, _, inside = faces.sample(index, places, flip)
+        rgb, inside = faces.sample(index, places, flip)
         rgb = augment.surround(rgb, inside, scenes)
         augment.occlude(rgb, places, faces.shape(index, flip), scenes, 0.1)
         # Mixup (Zhang et al. 2018): 50,000 faces are few for a network trained from nothing.

@@ -16,6 +16,8 @@ from facecore.training.networks.checkpoint import Checkpoint
 from facecore.training.networks.loop import DEVICE
 from facecore.training.networks.warm_start import load_exported
 
+EXAMPLE_SIDES: dict[int | str, int] = {"height": 64, "width": 64, "quarter_height": 16, "quarter_width": 16}
+
 
 def _trainer(name: str) -> ModuleType:
     return importlib.import_module(f"facecore.training.networks.{name}")
@@ -45,7 +47,7 @@ def export_network(name: str, work: Path) -> bytes:
 def exported(network: torch.nn.Module, input_shapes: list[tuple[int | str, ...]]) -> bytes:
     """Return the network as ONNX. A side that is given by name may have any length."""
     shapes = {f"input{i}": shape for i, shape in enumerate(input_shapes)}
-    examples = tuple(torch.zeros([64 if isinstance(n, str) else n for n in shape]) for shape in shapes.values())
+    examples = tuple(torch.zeros([EXAMPLE_SIDES.get(n, n) for n in shape]) for shape in shapes.values())
     free = {key: {i: n for i, n in enumerate(shape) if isinstance(n, str)} for key, shape in shapes.items()}
     torch.onnx.export(
         network.eval(), examples, buffer := io.BytesIO(), input_names=list(shapes), dynamic_axes=free, dynamo=False

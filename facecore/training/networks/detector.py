@@ -60,7 +60,7 @@ def collage(faces: LabelledFaces, scenes: FacelessScenes, count: int) -> tuple[T
         centre = centre.lerp(torch.full_like(centre, CANVAS_PX * (0.5 + 0.5j)), (size / CANVAS_PX).cfloat())
         places = (grid - centre) / torch.polar(size, roll)
         flip = chance(0.5, count)
-        rgb, _, inside = faces.sample(index, places, flip)
+        rgb, inside = faces.sample(index, places, flip)
         augment.occlude(rgb, places, faces.shape(index, flip), scenes, 0.04)
         present = chance(0.7, count, 1, 1)
         cover = inside[:, 0] * present * ((uniform(0.6, 2.2, count, 1, 1) - places.abs()) * 8).clamp(0, 1)

@@ -79,7 +79,7 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
         flip = chance(0.5 * (done < UNMIRRORED_FROM), count)
         origin, axis = jittered(LANDMARK_WINDOW, 0.12 + uniform(0, 1, count) ** 2)
         places, shapes = window_places(origin, axis, SIDE_PX), faces.shape(index, flip)
-        rgb, _, inside = faces.sample(index, places, flip)
+        rgb, inside = faces.sample(index, places, flip)
         rgb = augment.surround(rgb, inside, scenes)
         augment.occlude(rgb, places, shapes, scenes, 0.05)
         lures = scenes.crops(count // 5, SIDE_PX, torch.tensor(SIDE_PX / LANDMARK_WINDOW.side))

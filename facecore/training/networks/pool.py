@@ -11,7 +11,6 @@ from torch import Tensor
 from facecore.bundle import Bundle
 from facecore.geometry.align import Window
 from facecore.geometry.mesh import Mesh
-from facecore.training.mask_labels import UNKNOWN
 from facecore.training.packing import split_files
 
 LEVELS = 3  # each half the size of the last, so that small faces are not aliased
@@ -31,28 +30,25 @@ def pixel_grid(side_px: int) -> Tensor:
     return torch.complex(*torch.meshgrid(steps, steps, indexing="xy"))
 
 
-def _pyramid(picture: np.ndarray, mask: np.ndarray | None = None) -> list[np.ndarray]:
+def _pyramid(picture: np.ndarray) -> list[np.ndarray]:
     rgb = cv2.imdecode(picture, cv2.IMREAD_COLOR_RGB)
     assert rgb is not None
-    classes = cv2.imdecode(mask, cv2.IMREAD_GRAYSCALE) if mask is not None and len(mask) else None
-    levels = [np.dstack([rgb, np.full(rgb.shape[:2], UNKNOWN, np.uint8) if classes is None else classes])]
+    levels = [cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)]  # four bytes, so that a pixel is fetched as one number
     for _ in range(LEVELS - 1):
-        half = cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        half[..., 3] = levels[-1][::2, ::2, 3][: half.shape[0], : half.shape[1]]
-        levels.append(half)
+        levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
     return levels
 
 
 class Pictures:
-    def __init__(self, *files: list[np.ndarray]) -> None:
+    def __init__(self, files: list[np.ndarray]) -> None:
         with ThreadPoolExecutor(4) as threads:
-            levels = [level for pyramid in threads.map(_pyramid, *files) for level in pyramid]
+            levels = [level for pyramid in threads.map(_pyramid, files) for level in pyramid]
         self.size_wh = torch.tensor([level.shape[1::-1] for level in levels])
         self.start = self.size_wh.prod(1).cumsum(0) - self.size_wh.prod(1)
         self.pixels = torch.as_tensor(np.concatenate([level.ravel() for level in levels]).view(np.int32))
 
-    def sample(self, index: Tensor, places: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Return RGB from 0 to 1, the mask class, and whether each place (x + iy) is inside its picture."""
+    def sample(self, index: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:
+        """Return RGB from 0 to 1, and whether each place (x + iy) is inside its picture."""
         step = (places[:, 0, 1] - places[:, 0, 0]).abs()
         level = (step.log2() + 0.4).floor().clamp(0, LEVELS - 1)
         entry = (index * LEVELS + level.long())[:, None, None]
@@ -69,8 +65,7 @@ class Pictures:
             .lerp(b[..., :3].float(), right)
             .lerp(c[..., :3].float().lerp(d[..., :3].float(), right), down)
         )
-        nearest = torch.where(down < 0.5, torch.where(right < 0.5, a, b), torch.where(right < 0.5, c, d))
-        return rgb.permute(0, 3, 1, 2) / 255, nearest[..., 3], inside[:, None]
+        return rgb.permute(0, 3, 1, 2) / 255, inside[:, None]
 
 
 class FacelessScenes:
@@ -120,14 +115,11 @@ class LabelledFaces:
         )
         shapes = [s["shape_mean"] + s["shape_weights"].astype(np.float32) @ s["shape_modes"] for s in sets]
         self.shapes = column(shapes).unflatten(1, (-1, 3))
-        self.masked = column([np.diff(s["masks_ends"], prepend=0) > 0 for s in sets])
         self.weight = column([np.full(len(s["axis"]), w) for s, w in zip(sets, weights.values(), strict=True)])
         self.mirror = torch.as_tensor(bundle.model("mesh", Mesh).mirror)
-        self.pictures = Pictures(
-            *([file for s in sets for file in split_files(s, key)] for key in ("pictures", "masks"))
-        )
+        self.pictures = Pictures([file for s in sets for file in split_files(s, "pictures")])
 
-    def sample(self, index: Tensor, places: Tensor, flip: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def sample(self, index: Tensor, places: Tensor, flip: Tensor) -> tuple[Tensor, Tensor]:
         """Like `Pictures.sample`, with places in face heights."""
         return self.pictures.sample(
             index, self.origin[index, None, None] + self.axis[index, None, None] * mirrored(places, flip)

@@ -32,7 +32,10 @@ PLANS: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
     "detector": (_BODY, ("/backbone", "/top_down")),
     "landmarks": (_BODY, ("/backbone", "/hidden/hidden.0", "MatMulBnFusion")),
     "attributes": (_BODY, ("/backbone", "/head/head.0")),
-    "masks": (_BODY, ("/backbone", "/top_down")),
+    "parser": (
+        {"op_types_to_quantize": [*_BODY["op_types_to_quantize"], "MaxPool"]},
+        ("/backbone", "/sides", "/top_down", "/fine_hint", "/coarse_hint", "/Add"),
+    ),
     "refiner": (_REFINER, ("/reading", "/writing.2", "/writing.1")),
 }
 

@@ -9,7 +9,8 @@ import pytest
 
 from facecore import FacecoreError, find_faces, turn
 from facecore.bundle import default_bundle
-from facecore.face.masks import CoarseMasks
+from facecore.face.masks import Masks
+from facecore.face.parsing import Parsing
 from facecore.geometry import regions
 from facecore.geometry.align import Frame
 from facecore.geometry.mesh import signed_areas
@@ -73,10 +74,10 @@ def test_a_sweep_has_no_jump_and_keeps_the_heads_size_and_the_background(face):
 def test_the_side_that_comes_into_view_has_an_ear_with_hair_behind_it(face):
     turned = view(face, 50)
     found = find_faces(turned.picture)[0]
-    chances = CoarseMasks.of(turned.picture, found.frame, default_bundle()).seen_through(Frame(0, 1), (512, 512))
+    masks = Masks.of(Parsing.of(found, default_bundle()), turned.picture, found.frame.scale)
     x, y = turned.landmarks[234, :2].astype(int)
-    assert chances[y, x - 28, :2].sum() > 0.6
-    assert chances[y - 45, x - 60, 2] > 0.6
+    assert (masks.face_skin + masks.body_skin)[y, x - 28] > 0.6
+    assert masks.hair[y - 45, x - 60] > 0.6
 
 
 def test_the_flat_layout_has_no_fold_or_gap(mesh):

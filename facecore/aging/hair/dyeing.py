@@ -1,0 +1,71 @@
+"""Give grey hair a colour again."""
+
+import cv2
+import numpy as np
+
+from facecore.aging.hair.matte import HairMatte
+from facecore.aging.hair.recolouring import Recolouring, Relief
+from facecore.aging.hair.scalp import scalp_colour
+from facecore.aging.head import Head
+from facecore.face.parts import BODY_PARTS, Part
+from facecore.geometry.align import Frame
+from facecore.geometry.filters import blur, log_levels, luminance, ramp, resized, times, weighted_mean
+
+Colour = tuple[float, ...]  # RGB under a white light
+
+BLACK, BROWN, FAIR = np.array([[34, 28, 26], [74, 52, 38], [108, 84, 62]], np.float32)
+SKIN_SHARES = 0.5, 0.8  # of white: skin this dark goes with black hair, and this pale with any
+BROW_SHARES = 0.35, 0.6, 0.9  # the brows' darkest hairs beside the skin, for black, brown and fair hair
+GREY_WARMTH = 0.85, 0.62  # log red over blue beside the skin's: from fair hair to grey
+GREY_LEVELS = 0.27, 0.42  # of white: from hair that is still dark to hair with grey in it
+SCALP_WARMTH = 0.25, 1.05  # from the hair's warmth to the skin's: what is as warm as skin is scalp
+ROOT_REACH, SCALP_REACH = 0.022, 0.08  # face heights from the skin: the hairline's softness, and where scalp may show
+STRAND_SPREAD, LOCK_SPREAD, DRAWN_SPREAD, MOST_RELIEF_GAIN = 0.13, 0.24, 0.1, 3.5  # log brightness, but the last
+STRAND_HOLD = 3.0  # thin hair is dense along its strands, and bare between them
+GLOSS = 45.0  # grey levels that the palest locks still mirror
+
+
+def guessed_colour(head: Head) -> Colour:
+    """Return the colour that the person's hair may have had: brows keep their colour longest."""
+    brightness, skin = luminance(head.levels), float(luminance(head.skin_rgb[None, None])[0, 0]) + 1
+    brows = brightness[head.parsing.seen_through(Frame(0, 1), brightness.shape, Part.BROWS) > 0.5]
+    share = np.quantile(brows, 0.15) / skin if len(brows) else BROW_SHARES[1]
+    by_brows = np.array([np.interp(share, BROW_SHARES, channel) for channel in zip(BLACK, BROWN, FAIR, strict=True)])
+    return tuple(map(float, BLACK + (by_brows - BLACK) * ramp((head.skin_rgb / head.light.white).max(), *SKIN_SHARES)))
+
+
+def dyeing(head: Head, matte: HairMatte, colour: Colour) -> Recolouring:
+    """Recolour hair that is pale and has little colour."""
+    light, relief, rgb = head.light, Relief.of(head, matte), head.rgb[matte.box.slices]
+    face_px = head.face_px / relief.grid.scale
+    skin = head.parsing.seen_through(relief.grid, relief.places.shape, Part.SKIN, *BODY_PARTS)
+    warmth = _warmth(head, rgb)
+    usual = weighted_mean(warmth, relief.weight)
+    greyness = float(ramp(usual, *GREY_WARMTH) * ramp(relief.level / light.level, *GREY_LEVELS))
+    locks = relief.locks * min(MOST_RELIEF_GAIN, LOCK_SPREAD / relief.spread_of(relief.locks))
+    strands = relief.strands * min(MOST_RELIEF_GAIN, STRAND_SPREAD / relief.spread_of(relief.strands))
+    strands += DRAWN_SPREAD * (0.4 + 0.6 * head.fineness) * relief.drawn
+    form = np.minimum(resized(1.3 * relief.shading, rgb.shape) + locks + strands, 0.8)
+    shade, sheen = cv2.exp(form), GLOSS * np.square(np.maximum(form, 0))
+    dye = cv2.merge([(shade * own + sheen) * white / 255 for own, white in zip(colour, light.white, strict=True)])
+
+    # Pale hair is too near the skin's colour for a sharp matte. Towards the skin it thins out over a drawn scalp.
+    roots, by_skin = (resized(blur(skin, reach * face_px), rgb.shape) for reach in (ROOT_REACH, SCALP_REACH))
+    densest = min(usual, 0.5)
+    thin = np.clip((warmth - densest) / (1 - densest), 0, 1) * ramp(by_skin, 0, 0.1)
+    density = ramp(roots, 0.8, 0.1) * ramp(thin, *SCALP_WARMTH[::-1])
+    density = np.clip(density + STRAND_HOLD * density * (1 - density) * strands, 0, 1)
+    scalp = scalp_colour(rgb, skin, face_px)
+    target = scalp + times(dye - scalp, density)
+    alpha = matte.alpha + (blur(matte.alpha, 0.012 * head.face_px) - matte.alpha) * ramp(roots, 0.05, 0.3)
+    # A pixel that is partly a dark background must not end darker than both.
+    change = np.maximum(times(target - matte.own, alpha * greyness), np.minimum(target - rgb, 0))
+    edge = luminance(target - matte.own) * matte.steepness * density
+    return Recolouring(matte.box, change, -0.5 * strands, (edge - 0.3 * alpha * density) * greyness)
+
+
+def _warmth(head: Head, rgb: np.ndarray) -> np.ndarray:
+    """Return log red over blue, from 0 for the light's own colour to 1 for the skin's."""
+    red, _, blue = cv2.split(log_levels(blur(rgb, max(0.008 * head.face_px, 0.7)) / head.light.tint))
+    skin_red, _, skin_blue = log_levels((head.skin_rgb / head.light.tint)[None])[0]
+    return (red - blue) / max(float(skin_red - skin_blue), 0.25)

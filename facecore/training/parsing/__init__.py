@@ -1,0 +1,1 @@
+"""What the parser learns from: labelled heads, and collages of them."""
