@@ -19,6 +19,7 @@ UNDER_JAW_SHADE = 0.5  # log brightness
 CLEAN_SHAVE = 0.5  # even a clean-shaven man's chin is darker and rougher than a boy's
 SHAVEN_GRAIN = 0.016  # log brightness left of the whiskers, to pass for pores
 DENSE_DARKNESS = 0.85  # log brightness below the bare skin's, at which hair hides it
+BEARD_CHANCES, BROW_CHANCES = (0.35, 0.9), (0.2, 0.7)  # over which the parser comes to be believed
 BEARD_SHARE = 0.8  # the shadows between whiskers stay
 BROW_SHARE = 0.5  # brows grey later than the rest, and a face without them is a stranger's
 FAINTEST_COVER = 0.004  # one grey level
@@ -37,7 +38,7 @@ class FacialHair:
         zones = cv2.merge([beard_zone(atlas) * can_have_beard, shading, blur(oval, 0.6)])
         zone, shading, self._on_face = cv2.split(head.warp_to_photo(zones, atlas))
         beard, brows = head.on_skin_box(Part.BEARD), head.on_skin_box(Part.BROWS)
-        self.beard, self._brows = ramp(beard, 0.35, 0.9) * can_have_beard, ramp(brows, 0.2, 0.7)
+        self.beard, self._brows = ramp(beard, *BEARD_CHANCES) * can_have_beard, ramp(brows, *BROW_CHANCES)
         self._zone = np.maximum(zone, self.beard)
         self._shading = shading * zone
         self._clear = head.plain_skin * np.square(1 - self._zone) * (1 - self._brows) * (self._on_face + 0.02)

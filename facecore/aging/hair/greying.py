@@ -21,7 +21,6 @@ from facecore.geometry.filters import (
 )
 
 GREY_LEVEL = 0.68  # of what white would be in this light
-SKIN_LEVEL = 0.95  # hair brighter than this share of the skin is dimmed half-way to it, or it would glow
 IVORY = np.array([1.01, 1.0, 0.965], np.float32)
 FAIR_GAIN = 1.12  # fair hair loses its colour, and grows only a little lighter
 MOST_GAIN = 6.0  # hair that the camera saw as black lies in shadow, and must not glow
@@ -42,14 +41,13 @@ TEMPLE_XY, TEMPLE_LEAD = (0.42, -0.2), 0.25  # temples turn first
 
 def greying(head: Head, matte: HairMatte) -> Recolouring:
     light, relief, rgb = head.light, Relief.of(head, matte), head.rgb[matte.box.slices]
-    grey_level, skin_level = GREY_LEVEL * light.level, float(head.skin_rgb[1] / light.tint[1])
-    level = max(min(grey_level, (grey_level * SKIN_LEVEL * skin_level) ** 0.5), FAIR_GAIN * relief.level)
+    level = max(GREY_LEVEL * light.level, FAIR_GAIN * relief.level)
     lighting, roots, temples = _surroundings(head, relief, rgb)
     lit = level * cv2.exp(_matt(SHADING_SHARE * relief.shading + lighting))
     seen = MOST_GAIN * np.maximum((relief.level + DARK_FLOOR) * cv2.exp(relief.shading) - DARK_FLOOR, 0) + LEAST_LIFT
     base = _soft_least(lit, seen)
     warmth = np.minimum(SKIN_GLOW + ROOT_WARMTH * roots + SHADE_WARMTH * np.maximum(1 - base / level, 0), MOST_WARMTH)
-    warmth *= min(skin_level / level, 1) ** 2  # dark skin shines through less
+    warmth *= min(float(head.skin_rgb[1] / light.tint[1]) / level, 1) ** 2  # dark skin shines through less
 
     locks = relief.locks * min(LOCK_SHARE, LOCK_SPREAD / relief.spread_of(relief.locks))
     strand_share = min(STRAND_SHARE, STRAND_SPREAD / relief.spread_of(relief.strands))

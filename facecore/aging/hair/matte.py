@@ -15,7 +15,7 @@ COLOUR_REACH = 0.015  # face heights over which the colours on either side are a
 DOUBTED = 0.35, 0.9  # where colour cannot help, a chance counts only as it nears certainty
 # Black hair against a black ground has no outline to follow, so the change fades out towards it, as into shadow.
 BLACK_LEVELS, FADE_REACH, MOST_FADE = (45, 15), 0.06, 0.65  # grey levels; face heights; share
-CROPPED = 0.15, 0.8  # between hair and skin, a doubtful chance means hair so short that the scalp shows
+CROPPED = 0.05, 0.6  # between hair and skin, a doubtful chance means hair so short that the scalp shows
 WORN = (Part.HEADWEAR, Part.GLASSES, Part.COVER, Part.EYES, Part.BROWS)  # dark, these would pass for stray hair
 
 
