@@ -6,13 +6,17 @@ from facecore.face.finder import require_faces
 from facecore.photo import PhotoSource
 
 
-def everyone(photo: PhotoSource, number: int, *, age: float | None = None, sex: str | None = None) -> list[Face]:
-    """Return a photo's faces, largest first, with any corrections to the estimates for one of them."""
-    faces = require_faces(photo)
+def check_face_number(number: int, faces: list[Face]) -> None:
     if number not in range(1, len(faces) + 1):
         raise FacecoreError(
             f"There is no face {number!r}: this photo has {len(faces)}, numbered from 1, largest first."
         )
+
+
+def everyone(photo: PhotoSource, number: int, *, age: float | None = None, sex: str | None = None) -> list[Face]:
+    """Return a photo's faces, largest first, with any corrections to the estimates for one of them."""
+    faces = require_faces(photo)
+    check_face_number(number, faces)
     faces[int(number) - 1] = faces[int(number) - 1].replace(age=age, sex=sex)
     return faces
 

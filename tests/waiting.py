@@ -1,6 +1,8 @@
 """Tests wait for a condition, never for a time, so that a slow machine only makes them slow."""
 
+import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -13,3 +15,9 @@ def until(condition, pause=time.sleep):
         if time.monotonic() > deadline:
             pytest.fail("The expected state never came.")
         pause(0.05)
+
+
+def run(coroutine):
+    """Playwright may hold this thread's event loop."""
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(asyncio.run, coroutine).result()

@@ -10,6 +10,7 @@ from facecore.age_arguments import ARGUMENTS, Argument, read_arguments
 from facecore.aging.option_kinds import Choice, Colour, Number
 from facecore.aging.options import AGE_RANGE, GROUP_OPTIONS, REAL, YEARS_RANGE
 from facecore.choice import everyone, numbered_face, slot_face
+from facecore.cli.age_group import GroupPlan
 from facecore.cli.age_products import PRODUCTS, AgeProduct, check_together, flag_of, product_tag
 from facecore.cli.batch import edit_files, print_outcomes
 from facecore.cli.parameters import FaceNumber, Out, Overwrite, Photos, ranged
@@ -42,6 +43,16 @@ def age(
     out: Out,
     to: Annotated[float | None, ranged(AGE_RANGE, "The target age, in years.")] = None,
     years: Annotated[float | None, ranged(YEARS_RANGE, "Age every face by this, not --to.")] = None,
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="FACE=AGE", help="In a group, one face's own target. May be repeated.")
+    ] = None,
+    leave_out: Annotated[
+        list[int] | None, typer.Option(metavar="FACE", help="In a group, a face that stays as it is. May be repeated.")
+    ] = None,
+    correct: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FACE=AGE|SEX", help="In a group, in place of a face's estimate. May be repeated."),
+    ] = None,
     make: Annotated[
         Product, typer.Option(help="One age; decades; a life as WebP or GIF; the methods; the steps.")
     ] = "picture",
@@ -56,21 +67,25 @@ def age(
     **arguments: Any,
 ) -> None:
     """Make the face in each photo older or younger."""
-    check_together(make, {"--to": to, "--years": years, "--span": span, "--real": real}, arguments)
+    of_group = {"--years": years, "--target": target, "--leave-out": leave_out, "--correct": correct}
+    check_together(make, {"--to": to, "--span": span, "--real": real, **of_group}, arguments)
+    plan = GroupPlan.read(target or (), correct or (), leave_out or ())
     product, options_over = AgeProduct(make, to, span or (), slot_face(REAL, real)), read_arguments(arguments)
 
     def edit(content: bytes) -> Any:
         photo, alpha = load_photo(content), load_alpha(content)
-        if years is not None:
+        if years is not None or target:
             from facecore.aging.outputs.group_photo import aged_group  # slow to import, for --help
 
-            faces = everyone(photo, face, age=from_age, sex=sex)
-            picture, moved, _ = aged_group(faces, years, alpha, iter, options_over(photo).keywords(GROUP_OPTIONS))
+            members = plan.members(everyone(photo, face, age=from_age, sex=sex), only_targets=years is None)
+            picture, moved, _ = aged_group(
+                members, years or 0, alpha, iter, options_over(photo).keywords(GROUP_OPTIONS)
+            )
             return cut_out(picture, moved)
         return product.make(numbered_face(photo, face, age=from_age, sex=sex), options_over(photo), alpha)
 
     def write(content: bytes, path: Path, origin: str) -> None:
         product.save(edit(content), path, origin)
 
-    tag = product_tag(make, to, years)
+    tag = "group" if target or leave_out else product_tag(make, to, years)
     print_outcomes(edit_files(photos, out, write, tag=tag, overwrite=overwrite, suffix=PRODUCTS[make]))

@@ -31,12 +31,14 @@ def check_together(product: str, flags: dict[str, Any], arguments: dict[str, Any
     for argument in in_use:
         if by_name[argument.option] not in in_use:
             raise FacecoreError(f"{flag_of(argument)} needs {flag_of(by_name[argument.option])}.")
-    if "--years" in given:
+    if group_flags := sorted(given & {"--years", "--target"}):
         clashes = [flag for flag in ONE_FACE_FLAGS if flag in given]
         clashes += [flag_of(argument) for argument in in_use if argument.option not in GROUP_OPTIONS]
         clashes += ["--make"] * (product != "picture")
         if clashes:
-            raise FacecoreError(f"--years ages everyone in the photo, so it does not go with {clashes[0]}.")
+            raise FacecoreError(f"{group_flags[-1]} ages a group, so it does not go with {clashes[0]}.")
+    elif stray := sorted(given & {"--leave-out", "--correct"}):
+        raise FacecoreError(f"{stray[0]} is for a group, so it needs --years or --target.")
     elif product in TIMELINES and "--to" in given:
         raise FacecoreError(f"--make {product} covers many ages. Set them with --span, not --to.")
     elif product not in TIMELINES and "--to" not in given:

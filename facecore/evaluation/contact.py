@@ -27,12 +27,13 @@ def contact_rows(
     methods: Sequence[str],
     yaws: Sequence[float],
     progress: Progress = iter,
-) -> tuple[list[tuple[AlbumPhoto, Rgb]], Problems]:
-    """Return a captioned row for each photo that could be read. A turn that is refused leaves its cell blank."""
+) -> tuple[list[tuple[AlbumPhoto, Rgb]], Problems, Problems]:
+    """Return a captioned row for each photo, the photos that got none, and those with a cell left blank."""
     if not (yaws or (ages and methods)):
         raise FacecoreError("Choose an age and a method, or a turn.")
     rows: list[tuple[AlbumPhoto, Rgb]] = []
     problems: Problems = []
+    blanks: Problems = []
     for number, photo in enumerate(progress(photos), 1):
         with carrying_on(photo.name, problems):
             face = photo.face()
@@ -41,10 +42,10 @@ def contact_rows(
                 cells[f"{age:g}, {METHOD_TITLES[method]}"] = aligned(age_study(face, age, method=method), face, CELL)
             for yaw in yaws:
                 cells[title := f"{yaw:+g}°"] = BLANK
-                with carrying_on(photo.name, problems):
+                with carrying_on(photo.name, blanks):
                     cells[title] = turn(face, yaw, size=CELL.side_px)
             rows.append((photo, strip((title, np.vstack([cell, BAND])) for title, cell in cells.items())))
-    return rows, problems
+    return rows, problems, blanks
 
 
 def joined(rows: Sequence[tuple[AlbumPhoto, Rgb]]) -> Rgb:

@@ -25,6 +25,7 @@ MOST_EVENT_BYTES = 4 * 2**20  # ten times the fullest sketch
 UNUSED_ROUTES = ("proxy=", "deep_link", "process_recording")
 NOT_YOURS = "That belongs to another visitor. Reload the page, and add your own photo."
 NOT_UPLOADED = "Upload the photo itself. This server fetches no URL, and reads no file that was not uploaded."
+SESSION_HEADER = "X-Facecore-Session"  # stands in for the cookie when the page fetches a file
 NO_COOKIE = f"Without cookies, only a result can be downloaded, and only for {COLLECT_SECONDS // 60} minutes."
 
 
@@ -67,14 +68,14 @@ class AccessControl:
         for name in (*FOLDER_NAME.findall(route.lower()), *sessions):
             if (owner := self._owners.of(name)) and owner.shuts_out(asker):
                 raise HTTPException(403, NOT_YOURS)
-        if file and self._needs_a_cookie(Path(file), asker):
+        if file and self._needs_a_cookie(Path(file), asker.in_session(request.headers.get(SESSION_HEADER, ""))):
             raise HTTPException(403, NO_COOKIE)
 
     def _needs_a_cookie(self, file: Path, asker: Owner) -> bool:
-        """A download names no session. So where there is no cookie the URL is the key, and is soon worthless."""
+        """Where a download names neither a cookie nor a session, its URL is the key, and is soon worthless."""
         with contextlib.suppress(OSError, ValueError):  # an example, or no file: that is left to Gradio
             folder, *inside = file.relative_to(private_root()).parts
-            if not (asker.has_cookie and self._owners.of(folder) == asker):
+            if not (asker.secret and self._owners.of(folder) == asker):
                 is_result = len(inside) > 1  # an upload lies directly in its folder
                 return not (is_result and time.time() - file.stat().st_mtime < COLLECT_SECONDS)
         return False

@@ -1,4 +1,4 @@
-"""Deletes visitors' files when they are old, and sooner when together they pass the cap."""
+"""Deletes the files that nobody is using once they are old, and anyone's when together they pass the cap."""
 
 import asyncio
 import contextlib
@@ -38,9 +38,9 @@ class DiskCap:
         if self._used > self.capacity_bytes:
             await self.sweep()
 
-    async def sweep(self) -> None:
+    async def sweep(self, in_use: Iterable[str] = ()) -> None:
         async with self._sweeping:
-            files = await run_in_threadpool(_delete_old, self._root)
+            files = await run_in_threadpool(_delete_old, self._root, in_use)
             self._used = sum(file.nbytes for file in files)
             if self._used > self.capacity_bytes:
                 evicted = []
@@ -72,14 +72,26 @@ class DiskCap:
                     path.parent.rmdir()
 
 
-def _delete_old(root: Path) -> list[StoredFile]:
-    """Return the files that remain. Going by age alone takes in those that a killed server left."""
+def _delete_old(root: Path, in_use: Iterable[str]) -> list[StoredFile]:
+    """Return the files that remain. Going by age alone takes in those that a killed server left.
+
+    A folder that is in use is dated now, which spares all that is in it, from any other server on this root too.
+    """
+    for name in in_use:
+        with contextlib.suppress(FileNotFoundError):
+            os.utime(root / name)
     oldest, kept = time.time() - KEEP_SECONDS, []
+    spared = set()
+    for folder in root.iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            if folder.lstat().st_mtime >= oldest:
+                spared.add(folder.name)
     for parent, folders, files in os.walk(root, topdown=False):
         for names, remove in (files, Path.unlink), (folders, Path.rmdir):
             for path in (Path(parent, name) for name in names):
                 with contextlib.suppress(OSError):  # gone meanwhile, or not yet empty
-                    if (status := path.lstat()).st_mtime < oldest:
+                    status = path.lstat()
+                    if status.st_mtime < oldest and path.relative_to(root).parts[0] not in spared:
                         remove(path)
                     elif names is files:
                         kept.append(StoredFile(status.st_mtime, status.st_size + ENTRY_BYTES, path))

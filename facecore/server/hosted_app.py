@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
 import gradio as gr
@@ -35,13 +35,15 @@ class HostedApp(HookedBlocks):
         self.retention = Retention(self, self.owners, self.disk_cap, self.photo_cache, self.galleries)
 
     @asynccontextmanager
-    async def around_event(self, inputs: list[Any], event_data: Any) -> AsyncIterator[None]:
-        """Run an event once there is memory for it."""
-        async with self.memory_budget.reserved(await run_in_threadpool(MemoryNeed.of, inputs, event_data)):
-            try:
-                yield
-            except MemoryError as error:
-                raise gr.Error(OUT_OF_MEMORY, print_exception=False) from error
+    async def around_event(self, session: str, inputs: list[Any], event_data: Any) -> AsyncIterator[None]:
+        """Count an event as its visitor's action, and run it once there is memory for it."""
+        owner = self.owners.of(session)
+        with self.retention.visits.window(session, owner).acting() if owner else nullcontext():
+            async with self.memory_budget.reserved(await run_in_threadpool(MemoryNeed.of, inputs, event_data)):
+                try:
+                    yield
+                except MemoryError as error:
+                    raise gr.Error(OUT_OF_MEMORY, print_exception=False) from error
 
     def start(self, **settings: Any) -> str:
         """Begin to serve, with further settings for `launch`, and return the URL."""

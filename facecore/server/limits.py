@@ -2,10 +2,14 @@
 
 from typing import Any
 
-KEEP_SECONDS = 25 * 60
-SWEEP_SECONDS = 10  # with KEEP_SECONDS, files go within the promised 30 minutes
+KEEP_SECONDS = 30 * 60
 GRACE_SECONDS = 5 * 60  # a phone that switches to its camera, or a dropped connection, looks like a closed tab
-COLLECT_SECONDS = 2 * 60  # for which a client without cookies can download a result
+EXPIRY = (
+    f"Everything is deleted {KEEP_SECONDS // 60} minutes after your last action, "
+    f"or {GRACE_SECONDS // 60} minutes after your last window closes."
+)
+SWEEP_SECONDS = 10
+COLLECT_SECONDS = 2 * 60  # for which a result can be downloaded with neither a cookie nor its session
 QUEUE_LENGTH = 64
 MOST_SESSIONS = 250  # Gradio keeps some state for each
 

@@ -1,7 +1,8 @@
 """Whose each folder and session is. A visitor is known by their login, if any, and by a cookie or else a session."""
 
 import secrets
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from cachetools import TTLCache
@@ -54,6 +55,16 @@ class Owners:
         if allowed := held_by in (owner, owner.in_session("")):
             self._owners[name] = owner
         return allowed
+
+    def keep(self, names: Iterable[str], owner: Owner) -> None:
+        """Make these names an owner's, for a while longer."""
+        self._owners.update(dict.fromkeys(names, owner))
+
+    def by_owner(self) -> defaultdict[Owner, list[str]]:
+        names = defaultdict(list)
+        for name, owner in self._owners.items():
+            names[owner].append(name)
+        return names
 
     def names(self, owner: Owner | None = None) -> list[str]:
         """Return what one visitor owns, or what anyone does."""

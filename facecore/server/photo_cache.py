@@ -22,7 +22,7 @@ from facecore.server.result_files import fit_screen
 
 FACE_WORK_BYTES = 40 * 2**20  # what the engine caches inside a face that it has aged
 MOST_REMOVED = 1000  # far more than the jobs that can be running or waiting
-EXPIRED = f"Your photo has been deleted, as all are after {KEEP_SECONDS // 60} minutes. Add it again."
+EXPIRED = "Your photo has been deleted from the server. Add it again."
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,17 @@ class Selection:
     clicks_xy: tuple[tuple[float, float], ...] = ()
     chosen: int = 0
     id: uuid.UUID = field(default_factory=uuid.uuid4)
+    arrival: str = ""  # how the page announced it
+    corrections: tuple[tuple[int, tuple[float, str]], ...] = ()  # the age and sex of each face chosen earlier, by index
+    showings: int = 0  # counts the page's loads, so that each is a change
+
+    @property
+    def person(self) -> str:
+        return self.person_at(self.chosen)
+
+    def person_at(self, index: int) -> str:
+        """Name a face, among all that the visitor ever adds."""
+        return f"{self.id}/{index}"
 
     @property
     def cache_key(self) -> "Selection":
@@ -96,10 +107,6 @@ class PhotoCache:
 
     def __len__(self) -> int:
         return len(self._cache)
-
-    def __deepcopy__(self, _memo: object) -> "PhotoCache":
-        """Gradio copies its page's settings for each visitor, and with them every State's `delete_callback`."""
-        return self
 
     def of(self, selection: Selection) -> DecodedPhoto:
         with self._lock:

@@ -7,6 +7,7 @@ import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -41,6 +42,11 @@ def data_url(picture: Rgb, quality: int = 90) -> str:
     """Return a picture for use inside markup. It leaves no file behind."""
     Image.fromarray(picture).save(buffer := io.BytesIO(), "JPEG", quality=quality, **altered_marks())
     return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def file_url(path: str | Path) -> str:
+    """Return a file's address, for use inside markup."""
+    return f"gradio_api/file={quote(Path(path).as_posix())}"
 
 
 def download_path(name: str) -> Path:

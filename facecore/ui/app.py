@@ -1,6 +1,5 @@
 """The page that holds the tabs."""
 
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -8,24 +7,27 @@ import gradio as gr
 from facecore.bundle import default_bundle
 from facecore.recognition.download import fetch_in_background
 from facecore.server.hosted_app import HostedApp
+from facecore.server.limits import EXPIRY
 from facecore.ui.age.tab import AgeTab
 from facecore.ui.evaluation.tab import add_evaluation
 from facecore.ui.gallery.tab import GalleryTab
+from facecore.ui.memory import PageMemory
 from facecore.ui.pose.tab import PoseTab
 from facecore.ui.warm_up import warm_in_background
+from facecore.ui.widgets.scripted import STATIC, script
 
-STATIC = Path(__file__).parent / "static"
-
+SCRIPTS = ("page.js", "visit.js", "download.js", "divider.js")
 HEADER = "<h1>facecore</h1><p>See a face at any age from 2 to 90, and from the side.</p>"
 FOOTER = (
     "<p>A result is a plausible guess, not a prediction. Use photos of people who would not mind.<br>"
-    "Photos stay on the computer that runs this app, and are deleted within 30 minutes.</p>"
+    f"Photos stay on the computer that runs this app. {EXPIRY}</p>"
 )
 
 
 def build_app() -> HostedApp:
     default_bundle().checked_files()  # a bad bundle stops the start, not the first visitor
     with HostedApp(title="facecore") as app:
+        memory = PageMemory(app)
         gr.HTML(HEADER, elem_id="masthead")
         with gr.Tabs() as tabs:
             with gr.Tab("Age", id="Age"):
@@ -33,17 +35,16 @@ def build_app() -> HostedApp:
             with gr.Tab("Pose", id="Pose"):
                 pose = PoseTab(app.photo_cache)
             with gr.Tab("Gallery", id="Gallery"):
-                GalleryTab(app.photo_cache, app.galleries)
+                GalleryTab(app.photo_cache, app.galleries).redraw_on(memory.restored)
             with gr.Tab("Evaluation", id="Evaluation") as evaluation:
-                add_evaluation(evaluation)
+                add_evaluation(evaluation, memory.restored)
         age.send_to(pose.picker, tabs, "Pose")
+        pose.picker.offer(age.picker, "Use the photo from the Age tab")
         with gr.Row(elem_id="delete-photos"):
             delete = gr.Button("Delete my photos", size="sm", scale=0, min_width=160)
-        # Past the queue, which may be full. Reloading is the one way to empty every part of every tab.
-        deleted = delete.click(app.retention.on_delete, queue=False, api_visibility="private")
-        deleted.success(None, js="() => facecore.startAfresh()")
-        app.unload(app.retention.on_leave)
+        delete.click(None, js="() => facecore.deleteAll()")
         gr.HTML(FOOTER, elem_id="small-print")
+        memory.wire()
     return app
 
 
@@ -64,11 +65,10 @@ def launch_app(
 
 def page_settings() -> dict[str, Any]:
     """Return the page's looks and scripts, which Gradio takes at launch."""
-    scripts = ((STATIC / name).read_text(encoding="utf-8") for name in ("page.js", "download.js", "delete.js"))
     return {
         "theme": _theme(),
         "css_paths": sorted(STATIC.glob("*.css"), reverse=True),
-        "head": "".join(f"<script>{script}</script>" for script in scripts),
+        "head": "".join(f"<script>{script(name)}</script>" for name in SCRIPTS),
         "favicon_path": STATIC / "icon.svg",
         "footer_links": ["api"],
     }

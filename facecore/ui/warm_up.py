@@ -2,10 +2,10 @@
 
 import threading
 
-from facecore import find_faces, reage, turn
+from facecore import find_faces, turn
 from facecore.server import heap
 from facecore.server.folders import EXAMPLES
-from facecore.ui.age.tab import OLD_TARGET
+from facecore.ui.age.sample import sample_result
 from facecore.ui.pose.tab import FIRST_YAW
 
 
@@ -15,8 +15,8 @@ def warm_in_background() -> None:
 
 def _warm() -> None:
     """SFace is left until a gallery is used: it takes 90 MB, and most visitors never need it."""
+    sample_result()
     for face in find_faces(min(EXAMPLES.glob("*.jpg"))):
-        reage(face, OLD_TARGET)
         turn(face, FIRST_YAW)
         del face  # with the work that it remembers
     heap.return_free_memory()

@@ -1,5 +1,6 @@
 import random
 from pathlib import Path
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -38,12 +39,18 @@ def test_only_the_head_of_a_large_photo_is_kept(example_paths, tmp_path):
 
 def test_a_sheet_carries_on_past_a_photo_that_is_gone(photos):
     gone = photos[1]._replace(file="nowhere.jpg")
-    [(photo, row)], problems = contact_rows([gone, photos[0]], [25, 70], ["full"], [30])
+    [(photo, row)], problems, _ = contact_rows([gone, photos[0]], [25, 70], ["full"], [30])
     taken, same, older, turned = np.hsplit(row[: CELL.side_px], 4)
     assert (photo, problems) == (photos[0], [("b", GONE)])
     assert apart(taken, same) < 1
     assert apart(taken, older) > 3
     assert facecore.find_faces(turned)[0].yaw > 15
+
+
+def test_a_photo_whose_turn_fails_keeps_its_row_and_is_not_called_skipped(photos, monkeypatch):
+    monkeypatch.setattr("facecore.evaluation.contact.turn", Mock(side_effect=facecore.FacecoreError("Too far.")))
+    rows, skipped, blanks = contact_rows(photos[:1], [], [], [30])
+    assert (len(rows), skipped, blanks) == (1, [], [("a", "Too far.")])
 
 
 @pytest.mark.parametrize("target", [8, 70])

@@ -92,10 +92,6 @@ def test_an_event_must_be_small_json_with_uploaded_files(server, tmp_path):
 def test_one_logins_files_and_session_are_closed_to_the_next_with_the_same_cookies(
     server_with_logins, keeps_visitor_cookie
 ):
-    def delete_my_photos():
-        sent = {"fn_index": browser.event("on_delete")["id"], "data": [], "session_hash": browser.session}
-        browser.http.post("gradio_api/run/predict", json=sent).raise_for_status()
-
     browser = Wire(server_with_logins.url, login=("ada", "pw"))
     for cookie in [] if keeps_visitor_cookie else COOKIES:
         browser.http.cookies.delete(cookie)
@@ -113,10 +109,10 @@ def test_one_logins_files_and_session_are_closed_to_the_next_with_the_same_cooki
         assert browser.fetch(file).status_code == 403
         with pytest.raises(RefusedError, match="another visitor"):
             browser.call("turn", file, 10)
-    delete_my_photos()
+    browser.run("delete")
 
     browser.log_in("ada", "pw")
     browser.session = session
     assert browser.fetch(preview).status_code == 200
-    delete_my_photos()
+    browser.run("delete")
     assert not Path(preview["path"]).exists()

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gradio as gr
@@ -18,13 +17,7 @@ from facecore.server.owners import Owner, Owners
 from facecore.server.photo_cache import PhotoCache, Selection
 from tests.server.visits import PATH, sizes_in
 from tests.ui.wire import RefusedError, Wire
-from tests.waiting import until
-
-
-def run(coroutine):
-    """Playwright may hold this thread's event loop."""
-    with ThreadPoolExecutor() as pool:
-        return pool.submit(asyncio.run, coroutine).result()
+from tests.waiting import run, until
 
 
 def blank_upload(megapixels):

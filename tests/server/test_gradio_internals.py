@@ -20,7 +20,7 @@ from tests.ui.wire import Wire
 
 class Tiny(HookedBlocks):
     @asynccontextmanager
-    async def around_event(self, inputs, event_data):
+    async def around_event(self, session, inputs, event_data):
         self.seen.append((inputs, event_data))
         yield
         self.seen.append("done")
@@ -77,8 +77,7 @@ def test_a_forgotten_session_is_left_in_none_of_gradios_records(tiny, visitor):
     Wire(tiny.local_url, login=("ada", "pw")).call("session", "")  # Gradio's one remembered event is now another's
     tiny.temp_file_sets[0].add(f"{visitor.session}.jpg")
     tiny.forget_state(visitor.session)
-    tiny.forget_uncollected_results(visitor.session)
-    tiny.prune_records()
+    tiny.prune_records(held=set())
     assert visitor.session not in records()
 
 

@@ -48,6 +48,7 @@ def test_a_served_app_asks_for_its_login_tidies_up_and_logs_no_names(tmp_path):
     for path, age in (left, KEEP_SECONDS + 9), (recent, 0), (foreign, KEEP_SECONDS + 9):
         path.write_bytes(PHOTO)
         os.utime(path, (time.time() - age,) * 2)
+    os.utime(left.parent, (left.stat().st_mtime,) * 2)
     command = [sys.executable, "-uc", "import facecore.cli as c; c.main()", "serve", "--auth", "me:a:b"]
     settings = os.environ | {"GRADIO_TEMP_DIR": str(tmp_path), "GRADIO_SHARE": "False"}
     with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as app:

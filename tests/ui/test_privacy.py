@@ -42,7 +42,7 @@ def test_in_another_sites_frame_files_are_closed_and_the_button_works(browser, s
             assert started.value.suggested_filename == f"photo-{ending}.jpg"
             assert load_photo(started.value.path()).shape == load_photo(PHOTO).shape
         frame.get_by_role("button", name="Delete my photos").click()
-        expect(frame.locator("#deleted-notice")).to_contain_text("have been deleted")
+        expect(frame.locator("#notice")).to_contain_text("have been deleted")
     assert files_in(server.cache) <= files
 
 
@@ -64,9 +64,10 @@ def test_the_button_clears_disk_memory_and_every_window_of_the_browser(open_page
     assert files_in(server.cache) - files and "visit-" in (held := held_for(server, sessions))
     assert "data:image/jpeg" not in held  # the pictures in the page's markup are not kept at all
 
+    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Delete my photos").click()
     for window in page, earlier.page:
-        expect(window.locator("#deleted-notice")).to_contain_text("have been deleted")
+        expect(window.locator("#notice")).to_contain_text("have been deleted")
     earlier.sees_no_result()
     until_loaded(page)
     open_tab(page, "Gallery")

@@ -67,6 +67,13 @@ class Wire:
     def call(self, endpoint, *arguments):
         return self.fire(next(event for event in self.events if event["api_name"] == endpoint), *arguments)
 
+    def run(self, endpoint, *arguments):
+        """Call an endpoint that is outside the queue, as the page's own script does."""
+        sent = {"data": arguments, "session_hash": self.session}
+        return next(
+            iter(self.http.post(f"gradio_api/run/{endpoint}", json=sent).raise_for_status().json()["data"]), None
+        )
+
     def add_photo(self, slot, file):
         """Put an upload in a slot, and return what the slot says."""
         self.fire(self.event("on_arrival", f"{slot}-photo"), f"0 {file['path']}")

@@ -7,8 +7,9 @@ from facecore.aging.options import COMPARISON_OPTIONS, REAL
 from facecore.errors import FacecoreError
 from facecore.server.photo_cache import PhotoCache
 from facecore.ui.age.figures import figures
-from facecore.ui.age.panel import QUIET_EVENT, AgeSettings, Panel, SettingsReader, Values
+from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader
 from facecore.ui.age.slot import Slot
+from facecore.ui.widgets.events import QUIET_EVENT, Values
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import Updates
 
@@ -28,11 +29,13 @@ class ComparePanel(Panel):
                 self._figures = gr.HTML(NO_PHOTO, elem_id="age-methods", elem_classes="note-slot")
             with gr.Column(scale=1, min_width=190, elem_classes="slots"):
                 self._real = Slot(photo_cache, "real", REAL, has_age=False)
+        self.slots = [self._real]
         self._is_open = self._watch(fold)
         self._wanted = gr.Textbox(visible="hidden")  # changes when the figures are due, so the result need not wait
 
     def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
-        return {self._wanted: f"{settings.key} {settings.target}"} if values[self._is_open] else {}
+        real = values[self._real.selection], self._real.is_anothers(values, settings.selection)
+        return {self._wanted: str(hash((settings.key, settings.target, real)))} if values[self._is_open] else {}
 
     def blank(self) -> Updates:
         return {self._figures: NO_PHOTO, self._wanted: ""}
@@ -43,14 +46,14 @@ class ComparePanel(Panel):
                 if not values[self._is_open] or (settings := reader.read(values)) is None:
                     return NO_PHOTO
                 options = settings.options.keywords(COMPARISON_OPTIONS)
-                made = compare(settings.face, settings.target, real=self._real.chosen(values), **options)
+                real = self._real.chosen(values, settings.selection)
+                made = compare(settings.face, settings.target, real=real, **options)
             except FacecoreError as error:
                 return problem(str(error))
             pictures = figures(zip(made.captions(), made.pictures.values(), strict=True))
             return pictures + note(f"At age {settings.target:g}. {ERRORS if made.errors else NO_REAL}")
 
-        triggers, inputs = [self._wanted.change, *self._real.triggers], reader.inputs | set(self._real.read)
-        gr.on(triggers, on_wanted, inputs, self._figures, **{**QUIET_EVENT, "show_progress": "minimal"})
+        self._wanted.change(on_wanted, reader.inputs, self._figures, **{**QUIET_EVENT, "show_progress": "minimal"})
 
 
 class StagesPanel(Panel):

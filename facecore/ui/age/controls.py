@@ -7,7 +7,7 @@ import gradio as gr
 
 from facecore.aging.option_kinds import Choice, Colour, Number
 from facecore.aging.options import HAIR_COLOURS, OPTIONS, Option
-from facecore.ui.age.panel import Values
+from facecore.ui.widgets.events import Values
 from facecore.ui.widgets.picker import slider_value
 
 FIRST_COLOUR = HAIR_COLOURS["dark brown"]

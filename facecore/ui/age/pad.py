@@ -3,7 +3,6 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from importlib.resources import files
 from typing import Any
 
 import gradio as gr
@@ -13,9 +12,11 @@ from facecore import AgeStudy
 from facecore.aging.drawing import Line
 from facecore.errors import FacecoreError
 from facecore.server.photo_cache import Selection
-from facecore.ui.age.panel import AgeSettings, Panel, Values
+from facecore.ui.age.panel import AgeSettings, Panel
+from facecore.ui.widgets.events import Values
 from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates
+from facecore.ui.widgets.scripted import script, script_input
 
 MOST_POINTS = 20_000  # in all strokes together: some 100 lines across the whole pad
 FARTHEST_PX = 2**17  # beyond any photo's edge
@@ -23,15 +24,12 @@ NO_PHOTO = "Add a photo to draw on."
 
 
 def strokes_in(text: str, owner: str, brushes: Collection[str], name: str) -> list[Line]:
-    """Read what a pad sent. Strokes that were drawn for another owner are dropped."""
+    """Read one owner's strokes from all that a pad sent."""
     unreadable = FacecoreError(f"The {name} could not be read. Clear it and draw again.")
     try:
-        sent = json.loads(text or "{}")
-        if sent.get("owner") != owner:
-            return []
         lines = [
             Line(stroke["brush"], float(stroke["width"]), np.array(stroke["points"], float).reshape(-1, 2))
-            for stroke in sent["strokes"]
+            for stroke in json.loads(text or "{}").get(owner, [])
         ]
         for line in lines:
             if not (line.brush in brushes and 0 < line.width < FARTHEST_PX and abs(line.points_xy).max() < FARTHEST_PX):
@@ -50,13 +48,13 @@ class PadPanel(Panel, ABC):
         self, key: str, title: str, name: str, brushes: Collection[str], sizes: tuple[int, int, int] | None = None
     ) -> None:
         super().__init__()
-        self._name, self._brushes, script = name, brushes, f'facecore.pads["{key}-pad"]'
+        self._name, self._brushes, pad = name, brushes, f'facecore.pads?.["{key}-pad"]'
         with gr.Accordion(title, open=False, elem_id=f"age-{key}", elem_classes=["options", "pad-panel"]) as fold:
             self._note = gr.HTML(note(NO_PHOTO), elem_classes="note-slot")
             self._pad = gr.HTML(
                 "",
                 html_template=f'<canvas aria-label="The picture on which to draw the {name}"></canvas>',
-                js_on_load=files("facecore.ui").joinpath("static/pad.js").read_text(encoding="utf-8"),
+                js_on_load=script("pad.js"),
                 elem_id=f"{key}-pad",
                 elem_classes="pad",
             )
@@ -68,18 +66,17 @@ class PadPanel(Panel, ABC):
             with gr.Row(elem_classes="pad-actions"):
                 for action in ("Undo", "Clear"):
                     button = gr.Button(action, size="md", min_width=70)
-                    button.click(None, js=f"() => {script}.{action.lower()}()")
-                shown = gr.Checkbox(True, label="Show lines", min_width=125, **plain)
-                shown.change(None, shown, js=f"(shown) => {script}.showLines(shown)")
-        self._strokes = gr.Textbox(visible="hidden")
-        self._pad.input(None, None, self._strokes, js=f"() => {script}.sent()")
+                    button.click(None, js=f"() => {pad}.{action.lower()}()")
+                shown = gr.Checkbox(True, label="Show lines", min_width=125, elem_id=f"{key}-pad-lines", **plain)
+                shown.change(None, shown, js=f"(shown) => {pad}?.showLines(shown)")
+        self._strokes = script_input(self._pad, f"{key}-pad-strokes")
         self._is_open = self._watch(fold)
         self.inputs.append(self._strokes)
         self.triggers.append(self._strokes.change)
 
     @abstractmethod
     def owner(self, selection: Selection) -> str:
-        """Name what the strokes belong to. They are dropped when it changes."""
+        """Name what the strokes belong to, starting with its photo's id. Each owner keeps its own."""
 
     @abstractmethod
     def backdrop(self, settings: AgeSettings, study: AgeStudy) -> dict[str, Any]:
@@ -88,8 +85,8 @@ class PadPanel(Panel, ABC):
     @abstractmethod
     def advice(self, settings: AgeSettings) -> str: ...
 
-    def lines(self, values: Values, selection: Selection) -> list[Line]:
-        return strokes_in(values[self._strokes], self.owner(selection), self._brushes, self._name)
+    def lines(self, values: Values, owner: str) -> list[Line]:
+        return strokes_in(values[self._strokes], owner, self._brushes, self._name)
 
     def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
         if not values[self._is_open]:

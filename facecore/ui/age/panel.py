@@ -1,11 +1,11 @@
 """What the Age tab's panels share: the settings that the page holds, and the way a panel joins the tab."""
 
-import uuid
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import gradio as gr
 import numpy as np
@@ -14,13 +14,12 @@ from facecore import AgeStudy, Face, age_study
 from facecore.aging.options import Options
 from facecore.errors import FacecoreError
 from facecore.photo import Alpha, Rgb, cut_out
-from facecore.server.limits import PAGE_EVENT
 from facecore.server.photo_cache import EXPIRED, Selection
 from facecore.server.result_files import download_file, download_suffix
-from facecore.ui.widgets.picker import PROGRESS, Updates, refusals_shown
-
-Values: TypeAlias = dict[Any, Any]  # by component, as the browser sent them
-QUIET_EVENT: dict[str, Any] = {**PAGE_EVENT, "preprocess": False, "show_progress": "hidden"}
+from facecore.ui.age.slot import Slot
+from facecore.ui.widgets.events import Values
+from facecore.ui.widgets.on_request import make_on_request
+from facecore.ui.widgets.picker import Updates
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +28,7 @@ class AgeSettings:
 
     selection: Selection
     face: Face
+    faces: list[Face]  # all of the photo's, with their corrections
     target: float
     options: Options
 
@@ -38,7 +38,7 @@ class AgeSettings:
     @property
     def key(self) -> int:
         """Changes with anything but the target age that changes the result."""
-        return hash(_identity([self.selection, self.face, *self.options.keywords().items()]))
+        return hash(fingerprint([self.selection.person, self.face, *self.options.keywords().items()]))
 
     def file_name(self, ending: str) -> str:
         return f"{self.selection.upload.stem[:50]}-{ending}"
@@ -48,9 +48,10 @@ class AgeSettings:
         return download_file(cut_out(picture, alpha), self.file_name(tag + download_suffix(alpha)))
 
 
-def _identity(value: Any) -> Any:
+def fingerprint(value: Any) -> Hashable:
+    """Return what stays equal, from event to event, for settings that give the same result."""
     if isinstance(value, list | tuple):
-        return tuple(map(_identity, value))
+        return tuple(map(fingerprint, value))
     if isinstance(value, np.ndarray):
         return zlib.crc32(value.data)
     return (value.box, value.age, value.sex) if isinstance(value, Face) else getattr(value, "key", value)
@@ -75,6 +76,7 @@ class Panel:
     def __init__(self) -> None:
         self.inputs: list[Any] = []  # the components that `guides` and `show` read
         self.triggers: list[Any] = []  # the events on which the tab is redrawn
+        self.slots: list[Slot] = []  # the tab reads these, and is redrawn when they change
 
     def guides(self, values: Values, selection: Selection, face: Face) -> dict[str, Any]:
         """Return the options that this panel adds to `age_study`."""
@@ -103,30 +105,42 @@ class Panel:
 class SlowPanel(Panel, ABC):
     """A panel whose work waits for its button, shows progress, and is taken down when the settings change."""
 
-    def __init__(self, button: gr.Button, controls: set[Any], picture: gr.Image) -> None:
+    def __init__(self, fold: gr.Accordion, button: gr.Button, controls: list[Any], picture: gr.Image) -> None:
         super().__init__()
-        self._button, self._controls, self._progress_on, self._made_for = button, controls, picture, gr.State()
-        self.inputs.append(self._made_for)
-        self.triggers.append(self._made_for.change)  # the settings may have changed while it worked
+        self._button, self._controls, self._progress_on = button, controls, picture
+        self._is_open = self._watch(fold)
+        self._drawn_for = gr.Textbox(visible="hidden")  # changes with the settings; empty when there is nothing to see
 
     @abstractmethod
     def make(self, values: Values, settings: AgeSettings, progress: gr.Progress) -> Updates: ...
 
     @abstractmethod
+    def request(self, values: Values, settings: AgeSettings) -> Hashable:
+        """Sum up all that `make` depends on."""
+
+    @abstractmethod
     def unmade(self) -> Updates: ...
 
     def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
-        stale = values[self._made_for] is not None and values[self._made_for][0] != settings.key
-        return {**(self.unmade() if stale else {}), self._button: gr.update(interactive=True)}
+        drawn_for = str(settings.key) if values[self._is_open] else ""
+        return {self._drawn_for: drawn_for, self._button: gr.update(interactive=True)}
 
     def blank(self) -> Updates:
-        return {**self.unmade(), self._button: gr.update(interactive=False)}
+        return {**self.unmade(), self._drawn_for: "", self._button: gr.update(interactive=False)}
 
     def wire(self, reader: SettingsReader) -> None:
-        def on_make(values: Values, progress: gr.Progress = PROGRESS) -> Updates:
-            with refusals_shown():
-                settings = reader.required(values)
-                return {**self.make(values, settings, progress), self._made_for: (settings.key, uuid.uuid4())}
+        def request(values: Values) -> Hashable:
+            with suppress(FacecoreError):  # the tab's caption says why
+                return self.request(values, reader.required(values)) if values[self._drawn_for] else None
+            return None
 
-        event = {**QUIET_EVENT, "trigger_mode": "once", "show_progress": "full", "show_progress_on": self._progress_on}
-        self._button.click(on_make, reader.inputs | self._controls, [self._made_for, *self.unmade()], **event)
+        make_on_request(
+            self._button,
+            lambda values, progress: self.make(values, reader.required(values), progress),
+            request,
+            unmade=self.unmade(),
+            controls=self._controls,
+            inputs={*reader.inputs, self._drawn_for},
+            changes=[self._drawn_for.change],
+            progress_on=self._progress_on,
+        )

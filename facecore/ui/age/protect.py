@@ -11,7 +11,8 @@ from facecore.geometry.filters import resized
 from facecore.server.photo_cache import Selection
 from facecore.server.result_files import data_url
 from facecore.ui.age.pad import PadPanel
-from facecore.ui.age.panel import AgeSettings, Values
+from facecore.ui.age.panel import AgeSettings
+from facecore.ui.widgets.events import Values
 
 HAT_TO_SHOULDERS = np.array([[-1.3, -1.5], [1.3, -1.5], [-1.3, 1.3], [1.3, 1.3]])  # in face heights
 VIEW_PX = 800  # the longer side: twice the pad's width, for dense displays
@@ -34,7 +35,7 @@ class ProtectPanel(PadPanel):
         return str(selection.id)
 
     def guides(self, values: Values, selection: Selection, face: Face) -> dict[str, Any]:
-        return {"protect": mask_from_lines(self.lines(values, selection), face.photo)}
+        return {"protect": mask_from_lines(self.lines(values, self.owner(selection)), face.photo)}
 
     def backdrop(self, settings: AgeSettings, study: AgeStudy) -> dict[str, Any]:
         view = view_of(settings.face, study)

@@ -5,10 +5,12 @@ from typing import Any
 from facecore import AgeStudy, Face
 from facecore.aging.drawing import BRUSH_PX, PAD, pad_landmarks, sketch_from_lines
 from facecore.aging.outputs.framing import aligned
+from facecore.aging.sketch import Sketch
 from facecore.server.photo_cache import Selection
 from facecore.server.result_files import data_url
 from facecore.ui.age.pad import PadPanel
-from facecore.ui.age.panel import AgeSettings, Values
+from facecore.ui.age.panel import AgeSettings
+from facecore.ui.widgets.events import Values
 
 ADVICE = "Draw on the face, and real creases grow along your lines."
 NOT_FULL = "Only the full method follows a sketch."
@@ -19,10 +21,13 @@ class SketchPanel(PadPanel):
         super().__init__("sketch", "Draw wrinkles", "sketch", BRUSH_PX)
 
     def owner(self, selection: Selection) -> str:
-        return f"{selection.id}/{selection.chosen}"
+        return selection.person
 
     def guides(self, values: Values, selection: Selection, face: Face) -> dict[str, Any]:
-        return {"sketch": sketch_from_lines(self.lines(values, selection), face)}
+        return {"sketch": self.sketch(values, selection.person, face)}
+
+    def sketch(self, values: Values, person: str, face: Face) -> Sketch | None:
+        return sketch_from_lines(self.lines(values, person), face)
 
     def backdrop(self, settings: AgeSettings, study: AgeStudy) -> dict[str, Any]:
         return {

@@ -1,7 +1,6 @@
 """The Age tab: its first screen, and the one event that redraws it and every panel."""
 
-import json
-import uuid
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gradio as gr
@@ -10,25 +9,28 @@ import numpy as np
 from facecore import AgeStudy
 from facecore.aging.options import GROUP_OPTIONS, SLIDER_AGE_RANGE, Options
 from facecore.errors import FacecoreError
-from facecore.server.limits import KEEP_SECONDS
 from facecore.server.photo_cache import PhotoCache, Selection
 from facecore.server.result_files import SCREEN_PX, close_up, screen_file
 from facecore.ui.age.compare import ComparePanel, StagesPanel
 from facecore.ui.age.controls import OptionControls
 from facecore.ui.age.endpoint import add_endpoint
 from facecore.ui.age.group_photo import GroupPanel
+from facecore.ui.age.guidance import GuidancePanel
 from facecore.ui.age.others import OthersPanel
-from facecore.ui.age.panel import QUIET_EVENT, AgeSettings, Panel, SettingsReader, Values
+from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader, fingerprint
 from facecore.ui.age.parents import ParentsPanel
 from facecore.ui.age.protect import ProtectPanel
+from facecore.ui.age.sample import sample_result
 from facecore.ui.age.sketch import SketchPanel
 from facecore.ui.age.timeline import TimelinePanel
+from facecore.ui.widgets.events import QUIET_EVENT, Values, at_once
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, sent_arrival, slider_value
+from facecore.ui.widgets.stage import result_picture
 
 OLD_TARGET, YOUNG_TARGET = 70, 30
 VISIBLE_YEARS = 20  # a first result any nearer to the face's own age can look as if nothing happened
-WAITING = f"The result appears here. Photos are kept for {KEEP_SECONDS // 60} minutes."
+WAITING = "Add a photo, and its result appears here."
 
 
 def first_target(face_age: float, current: float) -> float:
@@ -38,40 +40,46 @@ def first_target(face_age: float, current: float) -> float:
     return OLD_TARGET if face_age <= OLD_TARGET - VISIBLE_YEARS else YOUNG_TARGET
 
 
+@dataclass(frozen=True, eq=False)
+class Readied:
+    """A face for which the target has been set, with what to say for as long as the target stays there."""
+
+    person: str = ""
+    target: float = 0
+    words: str = ""
+
+
 class AgeTab:
     def __init__(self, photo_cache: PhotoCache) -> None:
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300, elem_classes="source"):
-                self._picker = FacePicker(photo_cache, "age")
+                self.picker = FacePicker(photo_cache, "age")
                 with gr.Column(elem_id="age-guides"):
                     self._panels: list[Panel] = [
-                        ParentsPanel(photo_cache, self._picker.selection),
+                        ParentsPanel(photo_cache, self.picker),
                         OthersPanel(photo_cache),
-                        SketchPanel(),
+                        sketches := SketchPanel(),
                         ProtectPanel(),
                     ]
             with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
                 self._build_result()
                 self._build_options()
         with gr.Column(elem_id="age-views", elem_classes="workspace"):
-            self._panels += [TimelinePanel(), GroupPanel(photo_cache), ComparePanel(photo_cache), StagesPanel()]
+            self._panels += [TimelinePanel(), GroupPanel(sketches), ComparePanel(photo_cache), StagesPanel()]
+        self._guidance.follow([slot for panel in self._panels for slot in panel.slots])
+        self._panels.append(self._guidance)
         self._wire()
         add_endpoint()
 
     def _build_result(self) -> None:
-        with gr.Group():
-            self._compare = gr.ImageSlider(
-                label="Before and after",
-                show_label=False,
-                interactive=False,
-                buttons=["fullscreen"],
-                elem_id="age-result",
-                elem_classes="stage",
-            )
+        with gr.Group(elem_classes="result-card"):
+            self._compare = gr.ImageSlider(**result_picture("Before and after", "age-result", elem_classes="stage"))
+            self._sample = gr.HTML(elem_id="age-sample")
             self._caption = gr.HTML(note(WAITING), elem_id="age-caption", elem_classes="caption")
             self._target = gr.Slider(
                 *SLIDER_AGE_RANGE, OLD_TARGET, step=1, label="Target age", buttons=[], elem_classes="main-slider"
             )
+        self._guidance = GuidancePanel()
         with gr.Row():
             self._download = gr.Button("Download at full resolution", variant="primary", interactive=False, scale=2)
             self._send = gr.Button("Send to Pose", interactive=False, min_width=120)
@@ -82,22 +90,25 @@ class AgeTab:
             self._controls = OptionControls(GROUP_OPTIONS)
 
     def _wire(self) -> None:
-        picker, panels = self._picker, self._panels
+        picker, panels = self.picker, self._panels
         controls: list[Any] = [self._target, *self._controls.inputs]
-        self._ready = gr.State()  # changes once the target suits a new face
+        self._ready = gr.State(Readied())  # changes once the target suits a new face
         self._divider = gr.State()  # where the divider was last put, so that a visitor's own drag is kept
-        inputs = {self._divider, *picker.inputs, *controls, *(part for panel in panels for part in panel.inputs)}
-        result = list(self._blank())
-        blank_at_once: dict[str, Any] = {
-            "fn": None,
-            "outputs": result,
-            "js": f"() => {json.dumps(list(self._blank().values()))}",
+        inputs = {
+            self._ready,
+            self._divider,
+            *picker.inputs,
+            *controls,
+            *(part for panel in panels for part in panel.inputs),
         }
+        result = list(self._blank())
+        blank_at_once = at_once(self._blank())
+        gr.on(None, sample_result, [], self._sample, **QUIET_EVENT)  # with no triggers, on page load
         picker.leaving(**blank_at_once)
+        readying = [self._target, self._ready]
         picker.selection.change(
-            self._on_face, [*picker.inputs, self._target], [self._ready, self._target, *result], **QUIET_EVENT
+            self._on_face, [*picker.inputs, *readying], [*readying, self._divider, *result], **QUIET_EVENT
         )
-        # One event draws every result, so that a slow answer can never land on top of a newer one.
         triggers = [self._ready.change, *picker.corrected, self._target.input, *self._controls.triggers]
         triggers += [trigger for panel in panels for trigger in panel.triggers]
         working = {**QUIET_EVENT, "show_progress": "minimal", "show_progress_on": self._compare}
@@ -125,40 +136,49 @@ class AgeTab:
         panels = {part: update for panel in self._panels for part, update in panel.blank().items()}
         return {self._compare: None, self._caption: caption, **off, **panels}
 
-    def _on_face(self, selection: Selection | None, age: Any, sex: str, target: Any) -> Updates:
-        updates = {**self._blank(), self._ready: uuid.uuid4()}
-        suited = first_target(age or 0, slider_value(target, self._target))
-        if selection is not None and suited != target:  # sending the same back would undo what was typed meanwhile
+    def _on_face(self, selection: Selection | None, age: Any, sex: str, target: Any, last: Readied) -> Updates:
+        updates = {**self._blank(), self._divider: None}
+        if selection is None or selection.person == last.person:
+            return updates | {self._ready: replace(last)}
+        suited = first_target(age or 0, asked := slider_value(target, self._target))
+        words = f" The target was moved from {asked:g}, too near this face's age to show much." * (suited != asked)
+        if suited != target:  # sending the same back would undo what was typed meanwhile
             updates[self._target] = suited
-        return updates
+        return updates | {self._ready: Readied(selection.person, suited, words)}
 
     def _on_settings(self, values: Values) -> Updates:
         try:
             if (settings := self._settings(values)) is None:
                 return self._blank()
             study = settings.study()
-            updates = self._result(settings, study, values[self._divider])
+            updates = self._result(settings, study, values[self._ready], values[self._divider])
             for panel in self._panels:
                 updates |= panel.show(values, settings, study)
         except FacecoreError as error:
             return self._blank(problem(str(error)))
         return updates
 
-    def _result(self, settings: AgeSettings, study: AgeStudy, last_divider: float | None) -> Updates:
+    def _result(self, settings: AgeSettings, study: AgeStudy, ready: Readied, last_divider: Any) -> Updates:
         face, target = settings.face, settings.target
         caption = f"Age {face.age:.0f} on the left, {target:.0f} on the right."
-        box, divider = study.box, 50.0
+        box = study.box
         if study.is_portrait:
             caption += " A face that is made to look under 18 is shown as a portrait."
         else:
             box = close_up(face.photo.shape, face.box)
-            divider = 100 * (face.box_centre[0] - box.left) / (box.right - box.left)
             if box != study.box:
                 caption += " The download is the whole photo."
+        if target == ready.target:
+            caption += ready.words
+        # Half the face stays under "before", unless something has been drawn on it.
+        sketch = settings.options.sketch
+        edge_x = face.box_centre[0] if sketch is None else face.box[0]
+        divider = float(np.clip(100 * (edge_x - box.left) / (box.right - box.left), 0, 100))
+        placed = divider, fingerprint(sketch)
         shown = study.screen_excerpt(box, min(box.longer_side, SCREEN_PX))
-        moved: dict[str, Any] = {} if divider == last_divider else {"slider_position": divider}
+        moved: dict[str, Any] = {} if placed == last_divider else {"slider_position": divider}
         return {
-            self._divider: divider,
+            self._divider: placed,
             self._compare: gr.update(value=(screen_file(shown.pixels), screen_file(study.aged(shown))), **moved),
             self._caption: note(caption),
             self._download: gr.update(interactive=True),
@@ -176,10 +196,11 @@ class AgeTab:
             return settings, study, path
 
     def _settings(self, values: Values) -> AgeSettings | None:
-        selection, age, sex = (values[part] for part in self._picker.inputs)
-        if (face := self._picker.face(selection, age, sex)) is None:
+        selection, age, sex = (values[part] for part in self.picker.inputs)
+        if (face := self.picker.face(selection, age, sex)) is None:
             return None
         options = self._controls.read(values)
         for panel in self._panels:
             options |= panel.guides(values, selection, face)
-        return AgeSettings(selection, face, slider_value(values[self._target], self._target), Options(**options))
+        faces, target = self.picker.faces(selection, age, sex), slider_value(values[self._target], self._target)
+        return AgeSettings(selection, face, faces, target, Options(**options))

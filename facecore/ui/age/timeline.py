@@ -1,5 +1,6 @@
 """The Age tab's panel for a whole life: its decades, and an animation."""
 
+from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
@@ -7,11 +8,13 @@ import gradio as gr
 
 from facecore import timeline
 from facecore.aging.options import SLIDER_AGE_RANGE
-from facecore.server.result_files import download_file, download_path
+from facecore.server.result_files import download_file, download_path, file_url, screen_file
 from facecore.ui.age.figures import figures
-from facecore.ui.age.panel import AgeSettings, SlowPanel, Values
+from facecore.ui.age.panel import AgeSettings, SlowPanel
+from facecore.ui.widgets.events import Values
 from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates, slider_value
+from facecore.ui.widgets.stage import result_picture
 
 ADVICE = "The face through the years, with the settings above."
 PORTRAIT = "A life that goes back to under 18 is shown as a portrait throughout."
@@ -20,11 +23,9 @@ DOWNLOADS = {"decades.jpg": "↓ Strip", "life.webp": "↓ WebP", "life.gif": "�
 
 class TimelinePanel(SlowPanel):
     def __init__(self) -> None:
-        with gr.Accordion("Timeline", open=False, elem_classes="options"), gr.Row():
+        with gr.Accordion("Timeline", open=False, elem_classes="options") as fold, gr.Row():
             with gr.Column(scale=2, min_width=280):
-                self._animation = gr.Image(
-                    label="The animation", show_label=False, interactive=False, buttons=[], elem_id="age-animation"
-                )
+                self._animation = gr.Image(**result_picture("The animation", "age-animation", buttons=[]))
             with gr.Column(scale=3, min_width=280):
                 with gr.Row():
                     style: dict[str, Any] = {"step": 1, "buttons": [], "min_width": 200}
@@ -39,7 +40,7 @@ class TimelinePanel(SlowPanel):
                         for text in DOWNLOADS.values()
                     ]
                 self._decades = gr.HTML(note(ADVICE), elem_id="age-decades", elem_classes="note-slot")
-        super().__init__(make, {self._first, self._last}, self._animation)
+        super().__init__(fold, make, [self._first, self._last], self._animation)
 
     def unmade(self) -> Updates:
         return {
@@ -47,6 +48,9 @@ class TimelinePanel(SlowPanel):
             self._decades: note(ADVICE),
             **{button: gr.update(value=None, interactive=False) for button in self._downloads},
         }
+
+    def request(self, values: Values, settings: AgeSettings) -> Hashable:
+        return settings.key, values[self._first], values[self._last]
 
     def make(self, values: Values, settings: AgeSettings, progress: gr.Progress) -> Updates:
         first, last = (slider_value(values[slider], slider) for slider in (self._first, self._last))
@@ -62,7 +66,10 @@ class TimelinePanel(SlowPanel):
         paths = [download_file(life.strip(), strip_name), *(str(download_path(name)) for name in animation_names)]
         for path in paths[1:]:
             life.save_animation(path)
-        decades = figures((f"{age:g}", picture) for age, picture in life.decades().items())
+        decades = figures(
+            ((f"{age:g}", picture) for age, picture in life.decades().items()),
+            lambda picture: file_url(screen_file(picture)),  # the markup is kept, so it must be small
+        )
         return {
             self._animation: paths[1],
             self._decades: decades + note(PORTRAIT) * life.is_portrait,

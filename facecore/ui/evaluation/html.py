@@ -1,13 +1,13 @@
-"""The markup of the Evaluation tab's photos, sheet and studies. Pictures are files, which are deleted by their age."""
+"""The markup of the Evaluation tab's photos, sheet and studies."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from facecore.aging.outputs.compare import METHOD_TITLES
 from facecore.evaluation.album import AlbumPhoto
 from facecore.evaluation.user_studies import BEST, REASONABLE, SIMILAR, Trial, UserStudy
 from facecore.face.face import AGE_RANGE, SEXES
+from facecore.server.result_files import file_url
 from facecore.ui.widgets.markup import counted, note, text
 
 CHOOSER = """
@@ -30,14 +30,14 @@ PAPER = "The last column is Table 3 of Tsai, Liao and Lin (2013): 22 volunteers 
 
 
 def cards(photos: Sequence[AlbumPhoto]) -> str:
-    return f'<div class="album">{"".join(_card(photo, photos) for photo in photos)}</div>' if photos else ""
+    return f'<form class="album">{"".join(_card(photo, photos) for photo in photos)}</form>' if photos else ""
 
 
 def _card(photo: AlbumPhoto, photos: Sequence[AlbumPhoto]) -> str:
     titles = {each.id: f"{number}. {each.name}" for number, each in enumerate(photos, 1)}
     title, age = text(titles.pop(photo.id)), "" if photo.age is None else f"{photo.age:g}"
     return (
-        f'<fieldset data-photo="{photo.id}" aria-label="{title}">{_image(photo.thumbnail)}'
+        f'<fieldset data-card="{photo.id}" aria-label="{title}">{_image(photo.thumbnail)}'
         f'<bdi title="{title}">{title}</bdi>'
         f'<button type="button" data-value="{photo.id}" aria-label="Remove {title}">×</button>'
         f'<label>Age <input name="age" type="number" min="{AGE_RANGE[0]}" max="{AGE_RANGE[1]}" value="{age}"></label>'
@@ -97,4 +97,4 @@ def _button(step: int, value: int | str, content: str) -> str:
 
 
 def _image(path: Path, alt: str = "") -> str:
-    return f'<img src="gradio_api/file={quote(path.as_posix())}" alt="{text(alt)}">'
+    return f'<img src="{file_url(path)}" alt="{text(alt)}">'

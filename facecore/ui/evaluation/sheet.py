@@ -10,16 +10,18 @@ from facecore.evaluation.album import AlbumPhoto, stored
 from facecore.evaluation.contact import contact_rows, joined
 from facecore.server.result_files import download_file
 from facecore.ui.evaluation import html
-from facecore.ui.evaluation.album import AlbumPanel, ages_box, by_photo, chosen_ages, folder, required
-from facecore.ui.widgets.markup import counted, note, problem, report
-from facecore.ui.widgets.picker import PROGRESS
+from facecore.ui.evaluation.album import AlbumPanel, ages_box, by_photo, chosen_ages, corrected, folder, required
+from facecore.ui.widgets.events import Values
+from facecore.ui.widgets.markup import counted, listed, note, problem, report
+from facecore.ui.widgets.on_request import make_on_request
+from facecore.ui.widgets.picker import Updates
 
 MOST_AGES = 6
 YAWS = (-45, -30, 30, 45)
 ADVICE = "Each photo gets a row: as it is, at each age by each method, and turned."
 
 
-def add_sheet(album: AlbumPanel) -> None:
+def add_sheet(album: AlbumPanel, restored: Any) -> None:
     with gr.Row():
         ages = ages_box([10, 50, 75], MOST_AGES)
         methods = gr.CheckboxGroup(
@@ -30,28 +32,34 @@ def add_sheet(album: AlbumPanel) -> None:
         make = gr.Button("Make the sheet", variant="primary", size="md", scale=0, min_width=160)
         download = gr.DownloadButton("↓ Sheet", interactive=False, size="md", scale=0, min_width=110)
     sheet = gr.HTML(note(ADVICE), elem_id="evaluation-sheet")
-    album.on(make.click, _on_make, [ages, methods, yaws], [sheet, download], show_progress_on=sheet)
+    unmade = {sheet: note(ADVICE), download: gr.update(value=None, interactive=False)}
 
-
-def _on_make(
-    photos: list[AlbumPhoto] | None,
-    cards: str,
-    ages: list[int] | None,
-    methods: list[str],
-    yaws: list[int],
-    progress: gr.Progress = PROGRESS,
-) -> tuple[str, Any]:
-    try:
-        rows, problems = contact_rows(
-            required(photos, cards),
-            chosen_ages(ages, MOST_AGES),
-            [method for method in METHOD_TITLES if method in methods],
-            [yaw for yaw in YAWS if yaw in yaws],
-            by_photo(progress, "Drawing"),
+    def request(values: Values) -> tuple[list[AlbumPhoto], list[int], list[str], list[int]]:
+        return (
+            corrected(values[album.photos], values[album.edits]),
+            chosen_ages(values[ages], MOST_AGES),
+            [method for method in METHOD_TITLES if method in values[methods]],
+            [yaw for yaw in YAWS if yaw in values[yaws]],
         )
-        shown = html.sheet([(photo.name, stored(row, folder())) for photo, row in rows])
-        file = download_file(joined(rows), "contact-sheet.jpg") if rows else None
-    except FacecoreError as error:
-        return problem(str(error)), gr.update(value=None, interactive=False)
-    said = report(f"{counted(len(rows), 'row', 'rows')}.", problems)
-    return shown + said, gr.update(value=file, interactive=bool(file))
+
+    def on_make(values: Values, progress: gr.Progress) -> Updates:
+        photos, targets, by, turns = request(values)
+        try:
+            rows, problems, blanks = contact_rows(required(photos), targets, by, turns, by_photo(progress, "Drawing"))
+            shown = html.sheet([(photo.name, stored(row, folder())) for photo, row in rows])
+            file = download_file(joined(rows), "contact-sheet.jpg") if rows else None
+        except FacecoreError as error:
+            return unmade | {sheet: problem(str(error))}
+        said = report(f"{counted(len(rows), 'row', 'rows')}.", problems) + listed("Turns left blank:", blanks)
+        return {sheet: shown + said, download: gr.update(value=file, interactive=bool(file))}
+
+    make_on_request(
+        make,
+        on_make,
+        request,
+        unmade=unmade,
+        controls=[ages, methods, yaws, album.edits],
+        inputs=[album.photos],
+        changes=[album.photos.change, restored],
+        progress_on=sheet,
+    )

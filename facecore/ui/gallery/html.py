@@ -30,7 +30,7 @@ CHOOSERS = """
 """
 
 
-def people_strip(people: Mapping[str, Sequence[Entry]], *, unsaved: bool) -> str:
+def people_strip(people: Mapping[str, Sequence[Entry]]) -> str:
     if not people:
         return '<p class="note nobody">Nobody is enrolled. Try the demo, or add photos.</p>'
     cards = "".join(
@@ -38,7 +38,7 @@ def people_strip(people: Mapping[str, Sequence[Entry]], *, unsaved: bool) -> str
         f"<bdi>{text(name)}</bdi>{f'<small>{len(entries)} photos</small>' if len(entries) > 1 else ''}</button>"
         for name, entries in people.items()
     )
-    return f'<div class="people" {"data-unsaved" if unsaved else ""}>{cards}</div>'
+    return f'<div class="people">{cards}</div>'
 
 
 def probe_strip(paths: Sequence[Path]) -> str:

@@ -15,19 +15,20 @@ from facecore.recognition.gallery import Gallery
 from facecore.recognition.intake import Intake
 from facecore.recognition.names import checked_name, name_from_path
 from facecore.server.gallery_store import PAGE_LIMITS, GalleryStore
-from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
+from facecore.server.limits import PAGE_EVENT
 from facecore.server.result_files import download_path
 from facecore.ui.gallery.html import CHOOSERS, people_strip
 from facecore.ui.widgets import markup
 from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX, UPLOAD_SCRIPT, deleting, uploaded_path
 from facecore.ui.widgets.picker import PROGRESS, Updates
+from facecore.ui.widgets.unsaved import UnsavedWork
 
 DEMO = ASSETS / "demo"
 MOST_FILES = PAGE_LIMITS["most_photos"]
 # A batch takes minutes, so galleries queue apart from the sliders of the other tabs. No batch may be dropped.
 GALLERY_QUEUE: dict[str, Any] = {"concurrency_id": "gallery", "concurrency_limit": 2}
 GALLERY_EVENT: dict[str, Any] = {**PAGE_EVENT, **GALLERY_QUEUE, "trigger_mode": "multiple"}
-KEPT = f"A gallery is deleted after {KEEP_SECONDS // 60} minutes without use: download it to keep it."
+KEPT = "Download the gallery to keep it after this visit."
 
 
 class PeoplePanel:
@@ -50,7 +51,7 @@ class PeoplePanel:
                     most_bytes=MAX_BYTES,
                     most_files=MOST_FILES,
                 )
-            self._strip = gr.HTML(people_strip({}, unsaved=False), js_on_load=markup.ON_CARD_CLICK)
+            self._strip = gr.HTML(people_strip({}), js_on_load=markup.ON_CARD_CLICK)
             with gr.Row(visible=False, elem_id="gallery-edit") as self._editor:
                 self._new_name = gr.Textbox(label="New name", container=False, min_width=200)
                 self._rename = gr.Button("Rename", size="md", min_width=100, scale=0)
@@ -61,9 +62,11 @@ class PeoplePanel:
                 self._clear = gr.Button("Remove everyone", size="sm", min_width=140, scale=0)
             self._report = gr.HTML(elem_id="gallery-report", elem_classes="note-slot")
         self._chosen = gr.State("")
+        self._unsaved = UnsavedWork("gallery")
         self._sure = gr.Checkbox(visible="hidden")
         self.file = gr.File(visible="hidden", interactive=False)
         self.outputs = [self._strip, self._editor, self._keep, self._count, self._report, self._name, self.changed]
+        self.outputs += [self._unsaved.current, self._unsaved.written]
         self._wire()
 
     def _wire(self) -> None:
@@ -77,13 +80,20 @@ class PeoplePanel:
         self._remove.click(self._on_remove, self._chosen, **event)
         self._clear.click(self._on_clear, self._sure, js="() => confirm('Remove everyone from the gallery?')", **event)
         saved = self._download.click(self._on_download, None, [self.file, *self.outputs], **quiet)
-        saved.success(None, self.file, js="(file) => file && facecore.download(file)")
+        self._unsaved.download(saved, self.file)
 
-    def showing(self, gallery: Gallery, report: str = "", *, unsaved: bool = True) -> Updates:
+    def redraw_on(self, restored: Any) -> None:
+        def on_restored(request: gr.Request) -> Updates:
+            return self._changing(request, lambda _: None)
+
+        restored(on_restored, None, self.outputs, **GALLERY_EVENT, show_progress="hidden")
+
+    def showing(self, gallery: Gallery, report: str = "") -> Updates:
         people = gallery.people
         count = markup.counted(len(people), "person", "people")
         return {
-            self._strip: people_strip(people, unsaved=unsaved),
+            self._strip: people_strip(people),
+            self._unsaved.current: _version(gallery),
             self._editor: gr.update(visible=False),
             self._keep: gr.update(visible=bool(people)),
             self._count: markup.note(f"{count}; click one to rename or remove. {KEPT}"),
@@ -114,7 +124,6 @@ class PeoplePanel:
             typed, skipped = checked_name(name) if name.strip() else None, []
             intake = Intake(gallery, names_are_typed=typed is not None)
             for file in progress.tqdm(sent.files, "Enrolling", unit="photos"):
-                self._galleries.of(request.session_hash)  # a long batch is not idleness
                 try:
                     person = typed or name_from_path(PurePosixPath(file["name"]), PurePosixPath(file.get("folder", "")))
                     intake.enrol(file["name"], person, uploaded_path(file, MOST_FILES))
@@ -150,12 +159,17 @@ class PeoplePanel:
     def _on_download(self, request: gr.Request) -> Updates:
         gallery, path = self._galleries.of(request.session_hash), download_path("people.gallery")
         if not len(gallery):
-            return {self.file: None, **self.showing(gallery, markup.problem(f"The gallery is empty. {KEPT}"))}
+            return {self.file: None, **self.showing(gallery, markup.problem("The gallery is empty."))}
+        version = _version(gallery)
         try:
             gallery.save(path, templates=False)  # so that the fullest gallery is within the limit on uploads
         except FacecoreError as error:
             return {self.file: None, self._report: markup.problem(str(error))}
-        return {self.file: str(path), **self.showing(gallery, unsaved=False)}
+        return {self.file: str(path), **self.showing(gallery), self._unsaved.written: version}
+
+
+def _version(gallery: Gallery) -> str:
+    return str(hash(tuple((name, *entries) for name, entries in gallery.people.items()))) if len(gallery) else ""
 
 
 def read_gallery(path: Path) -> Gallery:

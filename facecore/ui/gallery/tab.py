@@ -1,6 +1,5 @@
 """The Gallery tab, and the /enrol and /identify endpoints that do the same work."""
 
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,6 +23,7 @@ from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
 from facecore.server.result_files import download_path
 from facecore.ui.gallery.html import labelled_group, probe_strip, rankings
 from facecore.ui.gallery.people import DEMO, GALLERY_EVENT, GALLERY_QUEUE, PeoplePanel, read_gallery
+from facecore.ui.widgets.events import at_once
 from facecore.ui.widgets.markup import ON_CARD_CLICK, note, problem
 from facecore.ui.widgets.picker import PROGRESS, FacePicker, Updates, refusals_shown, sent_arrival
 
@@ -60,6 +60,9 @@ class GalleryTab:
         self._wire()
         self._add_endpoints()
 
+    def redraw_on(self, restored: Any) -> None:
+        self._people.redraw_on(restored)
+
     def _build_options(self) -> None:
         with gr.Accordion("Recogniser and views", open=False, elem_classes="options"):
             methods = [("The best at hand", BEST), *((METHOD_NAMES[method], method) for method in METHODS)]
@@ -78,14 +81,12 @@ class GalleryTab:
         settings = [picker.selection, *controls]
         event = {**GALLERY_EVENT, "trigger_mode": "always_last", "show_progress": "hidden"}
         working = {**event, "show_progress": "minimal", "show_progress_on": self._result}
-        picker.leaving(None, None, [self._result, self._csv], js=f"() => {json.dumps(list(self._blank().values()))}")
+        picker.leaving(**at_once(self._blank()))
         self._examples.click(self._on_example, None, picker.arrival, **event)
         people.demo_loaded.success(self._on_demo, picker.selection, picker.arrival, **event)
         # One event draws every result, so that a slow answer can never land on top of a newer one.
         triggers = [picker.selection.change, people.changed.change, *(control.input for control in controls)]
-        gr.on(
-            triggers, self._on_settings, settings, [self._result, self._csv, self._status, *people.outputs], **working
-        )
+        gr.on(triggers, self._on_settings, settings, [self._result, self._csv, self._status], **working)
         saved = self._csv.click(self._on_csv, settings, people.file, **working)
         saved.success(None, people.file, js="(file) => facecore.download(file)")
 
@@ -111,8 +112,8 @@ class GalleryTab:
         try:
             gallery = _using(self.galleries.of(request.session_hash), method, VIEW_CHOICES[views], aged)
             status = {self._status: note(status_line(gallery.method))}
-            if not len(gallery):  # it may have been deleted for lack of use
-                return {**status, **self._blank(note(EMPTY) if selection else WAITING), **self._people.showing(gallery)}
+            if not len(gallery):
+                return {**status, **self._blank(note(EMPTY) if selection else WAITING)}
             if selection is None or not (decoded := self._photo_cache.of(selection)).faces:
                 return {**status, **self._blank(note("Add a photo to look for."))}
             self._prepare(gallery, progress)

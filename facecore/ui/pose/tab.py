@@ -1,6 +1,5 @@
 """The Pose tab, and the /turn endpoint that does the same work."""
 
-import json
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,11 +21,13 @@ from facecore.pose.options import (
 )
 from facecore.pose.refit import fitted
 from facecore.pose.views import turn
-from facecore.server.limits import ENGINE_QUEUE, PAGE_EVENT
+from facecore.server.limits import ENGINE_QUEUE
 from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
 from facecore.server.result_files import download_file, download_path, download_suffix, screen_file
+from facecore.ui.widgets.events import QUIET_EVENT, at_once
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, slider_value
+from facecore.ui.widgets.stage import result_picture
 
 FIRST_YAW = 30.0
 PAGE_PX = 640
@@ -50,22 +51,13 @@ class PoseTab:
                 self._build_options()
             with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
                 self._build_result()
-        self._sheet = gr.Image(
-            label="Seven views", show_label=False, interactive=False, buttons=["fullscreen"], elem_id="pose-sheet"
-        )
+        self._sheet = gr.Image(**result_picture("Seven views", "pose-sheet"))
         self._wire()
         _add_endpoint()
 
     def _build_result(self) -> None:
         with gr.Group():
-            self._picture = gr.Image(
-                label="The turned head",
-                show_label=False,
-                interactive=False,
-                buttons=["fullscreen"],
-                elem_id="pose-result",
-                elem_classes="stage",
-            )
+            self._picture = gr.Image(**result_picture("The turned head", "pose-result", elem_classes="stage"))
             self._caption = gr.HTML(note(WAITING), elem_id="pose-caption", elem_classes="caption")
             with gr.Row():
                 style: dict[str, Any] = {"step": 0.5, "buttons": [], "elem_classes": "main-slider", "min_width": 240}
@@ -93,15 +85,13 @@ class PoseTab:
         options: list[Any] = [self._pitch, self._method, self._fitter, self._mesh]
         settings = [self.picker.selection, self._yaw, *options]
         result = list(self._blank())
-        self.picker.leaving(
-            None, None, [*result, self._sheet], js=f"() => {json.dumps([*self._blank().values(), None])}"
-        )
-        event = {**PAGE_EVENT, "preprocess": False, "show_progress": "hidden"}
+        self.picker.leaving(**at_once(self._blank() | {self._sheet: None}))
+        event = QUIET_EVENT
         changes = [self.picker.selection.change, *(option.input for option in options[1:])]
         # One event draws every result, so that a slow answer can never land on top of a newer one.
         gr.on([*changes, self._yaw.input, self._pitch.input], self._on_settings, settings, result, **event)
         gr.on([*changes, self._pitch.change], self._on_sheet, settings, self._sheet, **event)
-        self._method.input(lambda method: gr.update(interactive=method == "head"), self._method, self._pitch, **event)
+        self._method.change(lambda method: gr.update(interactive=method == "head"), self._method, self._pitch, **event)
         working = {**event, "show_progress": "minimal", "show_progress_on": self._picture}
         self._play.click(self._on_play, settings, [self._picture, self._caption], **working)
         for button, product in zip(self._downloads, DOWNLOADS, strict=True):

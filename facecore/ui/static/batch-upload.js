@@ -25,5 +25,3 @@ element.addEventListener("change", async ({ target }) => {
   target.value = "";
   if (files.length) trigger("upload", { is_gallery: target.name === "gallery", files });
 });
-
-addEventListener("beforeunload", (event) => document.querySelector("[data-unsaved]") && event.preventDefault());

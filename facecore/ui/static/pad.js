@@ -1,5 +1,5 @@
 // Runs inside a gr.HTML, whose value is the backdrop:
-//   owner      what the strokes belong to; they are dropped when it changes
+//   owner      what the strokes belong to; a photo's id, and after a slash any face of it. Each keeps its own
 //   picture    what to draw on
 //   view       its left, top, width and height in the strokes' own units
 //   widths     of each brush in those units; the panel's slider, if it has one, multiplies them
@@ -16,9 +16,13 @@ const ink = document.createElement("canvas");
 let backdrop = null;
 let zoom = 1; // canvas pixels per unit
 let owner = null;
-let history = [[]]; // every state that Undo can return to
+const histories = {}; // for each owner, every state that Undo can return to
+let history = [[]];
 let drawing = null;
-let linesShown = true;
+let linesShown = facecore.kept[`${pad.id}-lines`] ?? true;
+
+const kept = () => JSON.parse(facecore.kept[`${pad.id}-strokes`] || "{}");
+const photoOf = (name) => name.split("/")[0];
 
 const rounded = (point) => point.map((along) => Math.round(along * 10) / 10);
 
@@ -66,7 +70,10 @@ const retrace = () => {
 };
 
 const changed = () => {
+  if (!backdrop) return;
   retrace();
+  const ofPhoto = Object.entries(kept()).filter(([name]) => photoOf(name) === photoOf(owner));
+  facecore.keep(`${pad.id}-strokes`, JSON.stringify({ ...Object.fromEntries(ofPhoto), [owner]: history.at(-1) }));
   trigger("input");
 };
 
@@ -82,9 +89,8 @@ const load = async () => {
     zoom = CANVAS_PX / Math.max(...size);
     for (const sheet of [canvas, ink]) [sheet.width, sheet.height] = size.map((side) => Math.round(side * zoom));
     if (next.owner !== owner) {
-      const hadStrokes = history.at(-1).length;
-      [owner, history, drawing] = [next.owner, [[]], null];
-      if (hadStrokes) trigger("input");
+      [owner, drawing] = [next.owner, null];
+      history = histories[owner] ??= owner in kept() ? [[], kept()[owner]] : [[]];
     }
   }
   backdrop = next;
@@ -125,13 +131,12 @@ canvas.addEventListener("lostpointercapture", (event) => {
 });
 
 (facecore.pads ??= {})[pad.id] = {
-  sent: () => JSON.stringify({ owner, strokes: history.at(-1) }),
   undo() {
-    if (history.length > 1) history.pop();
+    if (backdrop && history.length > 1) history.pop();
     changed();
   },
   clear() {
-    if (history.at(-1).length) history.push([]);
+    if (backdrop && history.at(-1).length) history.push([]);
     changed();
   },
   showLines(shown) {

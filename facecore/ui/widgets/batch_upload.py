@@ -8,9 +8,10 @@ from typing import Any
 from facecore.errors import FacecoreError
 from facecore.photo import MAX_BYTES, MAX_MEGABYTES
 from facecore.server.folders import is_visitors_file
+from facecore.ui.widgets.scripted import script
 
 UPLOAD_PREFIX = "batch-"
-UPLOAD_SCRIPT = (Path(__file__).parents[1] / "static" / "batch-upload.js").read_text(encoding="utf-8")
+UPLOAD_SCRIPT = script("batch-upload.js")
 
 
 def uploaded_path(file: dict[str, Any], most_files: int) -> Path:

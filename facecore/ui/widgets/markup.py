@@ -34,6 +34,10 @@ def is_problem(said: str | None) -> bool:
 
 def report(summary: str, skipped: Sequence[tuple[str, str]]) -> str:
     """Return a line, and below it the files that a batch skipped, each with its reason."""
-    items = "".join(f"<li><bdi>{text(file)}</bdi>: {text(reason)}</li>" for file, reason in skipped)
-    listed = f'<div class="note problem skipped" role="alert">Skipped {len(skipped)}:<ul>{items}</ul></div>'
-    return note(summary) + (listed if skipped else "")
+    return note(summary) + listed(f"Skipped {len(skipped)}:", skipped)
+
+
+def listed(heading: str, problems: Sequence[tuple[str, str]]) -> str:
+    """Return files' names, each with what went wrong with it; or nothing, if there are none."""
+    items = "".join(f"<li><bdi>{text(file)}</bdi>: {text(reason)}</li>" for file, reason in problems)
+    return f'<div class="note problem skipped" role="alert">{text(heading)}<ul>{items}</ul></div>' * bool(problems)

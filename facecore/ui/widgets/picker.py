@@ -1,6 +1,7 @@
 """A photo slot: upload, paste or webcam, the faces found in it, and the chosen one's age and sex."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,10 +15,10 @@ from facecore import Face
 from facecore.aging.options import AGE_RANGE
 from facecore.errors import FacecoreError
 from facecore.server.folders import EXAMPLES, is_offered
-from facecore.server.limits import KEEP_SECONDS, PAGE_EVENT
-from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
-from facecore.server.result_files import SCREEN_FOLDER, mark_faces, screen_file
-from facecore.ui.widgets.markup import is_problem, note, problem
+from facecore.server.limits import PAGE_EVENT
+from facecore.server.photo_cache import PhotoCache, Selection
+from facecore.server.result_files import SCREEN_FOLDER, file_url, mark_faces, screen_file
+from facecore.ui.widgets.markup import is_problem, note, problem, text
 
 NO_FACE = (
     "No face found. If there is one, click on it. Otherwise try a sharper, brighter photo in which the face is larger."
@@ -25,6 +26,15 @@ NO_FACE = (
 NOTE_ARRIVAL = (
     f'(file, last) => !file ? "" : file.path.includes("{SCREEN_FOLDER}") ? last : Date.now() + " " + file.path'
 )
+# The browser puts an example in the slot itself, so no click is dropped and none is answered late.
+ON_EXAMPLE = """element.addEventListener("click", ({ target }) => {
+  const example = target.closest("[data-path]");
+  if (example) props.value = `${Date.now()} ${example.dataset.path}`;
+});"""
+SHOW_OFFER = """(theirs, ours) => {
+  const path = (arrival) => (arrival ?? "").replace(/^\\S* /, "");
+  return { __type__: "update", visible: Boolean(theirs) && path(theirs) !== path(ours) };
+}"""
 
 PROGRESS = gr.Progress()  # Gradio finds it among the defaults, and passes one of the event's own
 
@@ -46,7 +56,16 @@ def slider_value(raw: Any, slider: gr.Slider) -> float:
 
 def sent_arrival(path: str, xy: tuple[float, float] | np.ndarray) -> str:
     """Return the `arrival` of a picture made by another tab. Its stamp says where the face to choose is."""
-    return f"{xy[0]:.0f},{xy[1]:.0f} {path}"
+    return f"{max(xy[0], 0):.0f},{max(xy[1], 0):.0f},{time.time_ns()} {path}"
+
+
+def _examples() -> str:
+    buttons = "".join(
+        f'<button type="button" data-path="{text(str(path))}">'
+        f'<img src="{file_url(path)}" alt="Example: {path.stem.partition("-")[2].replace("-", " ")}"></button>'
+        for path in sorted(EXAMPLES.glob("*.jpg"))
+    )
+    return f'<p class="note">Or try an example (blends, not real people)</p><div class="examples">{buttons}</div>'
 
 
 class FacePicker:
@@ -69,7 +88,7 @@ class FacePicker:
     ) -> None:
         self._prefix = f"{slot}: " if slot else ""
         self._photo_cache, self._estimates = photo_cache, estimates
-        self.selection = gr.State(time_to_live=KEEP_SECONDS, delete_callback=photo_cache.forget)
+        self.selection = gr.State()
         self._photo = gr.Image(
             label=label,
             show_label=bool(slot),
@@ -82,16 +101,13 @@ class FacePicker:
             elem_id=f"{name}-photo",
             elem_classes="photo-slot",
         )
+        # A time stamp, a space and the upload's path; or empty.
+        self.arrival = gr.Textbox(visible="hidden", container=False, elem_classes="unseen")
         if examples:
+            self._offer = gr.Button(variant="primary", size="md", visible=False)
             gr.set_static_paths(EXAMPLES)
-            gr.Examples(
-                [[str(path)] for path in sorted(EXAMPLES.glob("*.jpg"))],
-                self._photo,
-                label="Or try an example (blends, not real people)",
-                cache_examples=False,
-                api_visibility="private",
-                elem_id=f"{name}-examples",
-            )
+            strip = gr.HTML("", html_template=_examples(), js_on_load=ON_EXAMPLE, elem_id=f"{name}-examples")
+            strip.change(None, strip, self.arrival, js="(arrival) => arrival")
         self._note = gr.HTML(elem_id=f"{name}-note", elem_classes="note-slot")
         with gr.Group(visible=False, elem_classes="face-details") as self._details:
             self._number = gr.Radio([], label="Face", visible=False, interactive=True, elem_id=f"{name}-face")
@@ -103,8 +119,6 @@ class FacePicker:
                 elem_classes="one-line",
                 visible=estimates and not slot,
             )
-        # A time stamp, a space and the upload's path; or empty.
-        self.arrival = gr.Textbox(visible="hidden", container=False, elem_classes="unseen")
         self.inputs = [self.selection, self._age, self._sex]
         self.corrected = [self._age.input, self._sex.input]
         self.leaving = self.arrival.change
@@ -117,24 +131,56 @@ class FacePicker:
         event = {**PAGE_EVENT, "outputs": outputs, "show_progress": "minimal", "show_progress_on": self._photo}
         page = [self.arrival, self._photo, self._note, self.selection]
         self.arrival.change(self._on_arrival, page, preprocess=False, **event)
-        self._photo.select(self._on_click, self.selection, **event)
-        self._number.input(self._on_number, [self.selection, self._number], **event)
+        self._photo.select(self._on_click, [self.arrival, *self.inputs], preprocess=False, **event)
+        self._number.input(self._on_number, [self._number, self.arrival, *self.inputs], preprocess=False, **event)
+
+    def offer(self, other: "FacePicker", label: str) -> None:
+        """Show a button, whenever another slot holds a photo that this one does not, which takes its chosen face."""
+
+        def on_take(selection: Selection | None) -> str:
+            with refusals_shown():
+                if selection is None or (face := self._photo_cache.of(selection).face) is None:
+                    raise FacecoreError("No face has been found in that photo.")
+            return sent_arrival(str(selection.upload), face.box_centre)
+
+        self._offer.value = label
+        arrivals = [other.arrival, self.arrival]
+        gr.on([arrival.change for arrival in arrivals], None, arrivals, self._offer, js=SHOW_OFFER)
+        self._offer.click(on_take, other.selection, self.arrival, **PAGE_EVENT, show_progress="hidden")
 
     def face(self, selection: Selection | None, age: Any, sex: str) -> Face | None:
         """Return the chosen face with the visitor's corrections, or None if there is none."""
         face = None if selection is None else self._photo_cache.of(selection).face
         return None if face is None else face.replace(age=slider_value(age, self._age), sex=sex)
 
+    def faces(self, selection: Selection, age: Any, sex: str) -> list[Face]:
+        """Return all the photo's faces, each with the visitor's corrections."""
+        corrections = self._corrections(selection, age, sex)
+        return [
+            face.replace(age=corrections[index][0], sex=corrections[index][1])
+            if index in corrections
+            else face.replace(age=round(face.age))
+            for index, face in enumerate(self._photo_cache.of(selection).faces)
+        ]
+
+    def _corrections(self, selection: Selection, age: Any, sex: str) -> dict[int, tuple[float, str]]:
+        """The controls hold the chosen face's, and the selection the others'."""
+        return dict(selection.corrections) | {selection.chosen: (slider_value(age, self._age), sex)}
+
     def _on_arrival(
         self, arrival: str, shown: dict | None, said: str | None, old: Selection | None, request: gr.Request
     ) -> Updates:
+        if old and old.arrival == arrival:  # the page has been loaded again, and has put back its own controls
+            updates = self._show(replace(old, showings=old.showings + 1))
+            return {part: update for part, update in updates.items() if part not in (self._age, self._sex)}
         self._photo_cache.forget(old)
         if arrival:
             stamp, _, name = arrival.partition(" ")
-            path, at = Path(name), re.fullmatch(r"(\d{1,6}),(\d{1,6})", stamp)
+            path, at = Path(name), re.fullmatch(r"(\d{1,6}),(\d{1,6}),\d+", stamp)
             if not is_offered(path):
                 return self._empty("That file was not uploaded. Add the photo again.")
-            return self._show(Selection(request.session_hash or "", path), near=at and (int(at[1]), int(at[2])))
+            selection = Selection(request.session_hash or "", path, arrival=arrival)
+            return self._show(selection, near=at and (int(at[1]), int(at[2])))
         if old is None and is_problem(said):
             return gr.skip()  # a refused file empties the slot, and its message must stay
         updates = self._empty()
@@ -142,9 +188,9 @@ class FacePicker:
             del updates[self._photo]  # the next photo may be on its way in
         return updates
 
-    def _on_click(self, selection: Selection | None, click: gr.SelectData) -> Updates:
-        if selection is None:
-            return self._empty(EXPIRED)
+    def _on_click(self, arrival: str, selection: Selection | None, age: Any, sex: str, click: gr.SelectData) -> Updates:
+        if selection is None or selection.arrival != arrival:  # another photo is on its way in
+            return gr.skip()
         try:
             decoded = self._photo_cache.of(selection)
             x, y = (along / decoded.preview_zoom for along in click.index)
@@ -155,12 +201,13 @@ class FacePicker:
         except FacecoreError as error:
             gr.Warning(str(error), title="Nothing changed", duration=5)
             return gr.skip()
-        if decoded.faces and index == selection.chosen:
-            return gr.skip()  # keep the visitor's corrections
-        return self._show(replace(selection, chosen=index))
+        return self._on_number(index, arrival, selection, age, sex) if decoded.faces else self._show(selection)
 
-    def _on_number(self, selection: Selection | None, index: int) -> Updates:
-        return self._empty(EXPIRED) if selection is None else self._show(replace(selection, chosen=index))
+    def _on_number(self, index: int, arrival: str, selection: Selection | None, age: Any, sex: str) -> Updates:
+        if selection is None or selection.arrival != arrival or index == selection.chosen:
+            return gr.skip()
+        corrections = tuple(self._corrections(selection, age, sex).items())
+        return self._show(replace(selection, chosen=index, corrections=corrections))
 
     def _show(self, selection: Selection, near: tuple[int, int] | None = None) -> Updates:
         try:
@@ -181,6 +228,7 @@ class FacePicker:
                 self._details: gr.update(visible=False),
             }
         face = decoded.faces[selection.chosen]
+        age, sex = dict(selection.corrections).get(selection.chosen, (round(face.age), face.sex))
         advice = f"{len(boxes)} faces found: click the one you want." if len(boxes) > 1 else "Face found."
         numbers = [(str(index + 1), index) for index in range(len(boxes))]
         return {
@@ -188,8 +236,8 @@ class FacePicker:
             self._note: note(advice + " Age and sex are estimates." * (self._estimates and not self._prefix)),
             self._details: gr.update(visible=self._estimates or len(boxes) > 1),
             self._number: gr.update(choices=numbers, value=selection.chosen, visible=len(boxes) > 1),
-            self._age: round(face.age),
-            self._sex: face.sex,
+            self._age: age,
+            self._sex: sex,
         }
 
     def _empty(self, message: str | None = None) -> Updates:

@@ -7,7 +7,7 @@ from facecore.ui.age.pad import MOST_POINTS, strokes_in
 
 
 def sent(**changes):
-    return json.dumps({"owner": "me", "strokes": [{"brush": "erase", "width": 5, "points": [[1, 2]], **changes}]})
+    return json.dumps({"me": [{"brush": "erase", "width": 5, "points": [[1, 2]], **changes}]})
 
 
 def test_strokes_are_read_for_their_owner_alone():
@@ -19,7 +19,7 @@ def test_strokes_are_read_for_their_owner_alone():
     "text",
     [
         "[]",
-        '{"owner": "me", "strokes": null}',
+        '{"me": null}',
         sent(brush="spray"),
         *(sent(width=width) for width in (None, 0, float("nan"), 1e30)),
         *(sent(points=points) for points in ([], [[1, None]], [[1, 2]] * (MOST_POINTS + 1))),

@@ -2,7 +2,6 @@
 
 import base64
 
-import gradio as gr
 import numpy as np
 import pytest
 from PIL import Image
@@ -11,10 +10,7 @@ from playwright.sync_api import expect
 import facecore
 from facecore.aging.drawing import PAD, pad_landmarks
 from facecore.photo import load_alpha, load_photo
-from facecore.server.photo_cache import PhotoCache
 from facecore.ui.age.protect import view_of
-from facecore.ui.age.slot import Slot
-from facecore.ui.widgets.markup import note
 from tests.ui.visitor import Visitor, as_jpeg, encode, face_in, open_panel
 from tests.waiting import until
 
@@ -119,14 +115,6 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     until(lambda: len(server.photo_cache) == 0)
 
 
-def test_a_parent_that_has_expired_is_named_and_not_quietly_left_out():
-    with gr.Blocks():
-        slot = Slot(PhotoCache(), "father", "Father's photo")
-    assert slot.chosen(dict(zip(slot.read, [None, 40, "male", ""], strict=True))) is None
-    with pytest.raises(facecore.FacecoreError, match=r"Father's photo: .* deleted"):
-        slot.chosen(dict(zip(slot.read, [None, 40, "male", note("Face found.")], strict=True)))
-
-
 def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_face(start, photos):
     visitor, face = start("woman")
     open_panel(visitor.page, "Draw wrinkles")
@@ -201,7 +189,8 @@ def test_a_finger_smooths_without_scrolling_the_page(start):
     open_panel(visitor.page, "Draw wrinkles")
     page.get_by_role("radio", name="Smooth").check()
     first, *rest = visitor.on_pad(face, 70, [108, 151, 337, 9])
-    scrolled, screen = page.evaluate("scrollY"), page.context.new_cdp_session(page)
+    pad = page.locator("#sketch-pad canvas")
+    place, screen = pad.bounding_box(), page.context.new_cdp_session(page)
     for kind, points in [("touchStart", [first]), *(("touchMove", [point]) for point in rest), ("touchEnd", [])]:
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]})
     x, y = np.rint(facecore.age_study(face, 70).landmarks[151, :2]).astype(int)
@@ -210,7 +199,8 @@ def test_a_finger_smooths_without_scrolling_the_page(start):
         return np.abs(np.diff(picture[y - 6 : y + 7, x - 12 : x + 13].astype(int), axis=0)).mean()
 
     visitor.until(lambda: roughness(visitor.result()) < 0.75 * roughness(plain))
-    assert page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [scrolled, 360]
+    assert pad.bounding_box()["y"] == pytest.approx(place["y"], abs=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(start, photos):

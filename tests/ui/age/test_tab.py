@@ -229,5 +229,6 @@ def test_a_new_face_sends_back_no_target_that_could_undo_a_newer_one(server, exa
     visitor.values[target := visitor.part("Target age")] = "typed while the event ran"
     visitor.fire(visitor.event("on_face"), None, 25, "female", 70)
     assert visitor.values[target] == "typed while the event ran"
+    visitor.add_photo("age", visitor.upload(min(example_paths).read_bytes()))
     visitor.fire(visitor.event("on_face"), None, 65, "female", 70)
     assert visitor.values[target] == first_target(65, 70) != 70

@@ -53,7 +53,7 @@ def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, serve
     expect(page.locator("#evaluation-added li")).to_contain_text("notes.txt: This file is not a picture")
     assert list(server.cache.rglob(f"{UPLOAD_PREFIX}*")) == []
 
-    cards = page.locator("[data-photo]")
+    cards = page.locator("[data-card]")
     for card, age in enumerate((40, 21, 77)):
         cards.nth(card).get_by_label("Age").fill(str(age))
     cards.nth(1).get_by_label("Later photo").select_option(label="3. old.jpg")
@@ -97,5 +97,5 @@ def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, serve
     assert both[:3] == rows and [(row["run"], row["chosen"]) for row in both[3:]] == [("2", c) for c in "010"]
 
     page.get_by_role("button", name="Delete my photos").click()
-    expect(page.locator("#deleted-notice")).to_be_visible()
+    expect(page.locator("#notice")).to_be_visible()
     assert set(server.cache.rglob("*.*")) <= before

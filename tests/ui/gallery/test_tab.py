@@ -7,8 +7,7 @@ from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
 from facecore import FacecoreError, Gallery
-from facecore.server.gallery_store import GRACE_SECONDS, GalleryStore
-from facecore.server.limits import KEEP_SECONDS
+from facecore.server.gallery_store import GalleryStore
 from facecore.ui.gallery.people import DEMO
 from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX
 from tests.ui.visitor import open_panel, open_tab
@@ -135,18 +134,6 @@ def test_the_page_cannot_enrol_or_delete_a_file_that_was_not_uploaded(server, tm
     )
     assert "was not uploaded" in httpx.get(f"{server.url}gradio_api/queue/data", params=session, timeout=60).text
     assert path.exists()
-
-
-def test_a_gallery_goes_when_idle_or_left_but_not_while_in_use():
-    now = 0
-    galleries = GalleryStore(clock=lambda: now)
-    held = {session: galleries.of(session) for session in ("idle", "left", "came back")}
-    galleries.leave("left")
-    galleries.leave("came back")
-    for now, remaining in ((1, 3), (GRACE_SECONDS, 2), (KEEP_SECONDS, 1)):  # noqa: B007
-        galleries.sweep()
-        assert len(galleries) == remaining
-        assert galleries.of("came back") is held["came back"]
 
 
 def test_a_full_server_refuses_more_and_drops_nobody(example_face):

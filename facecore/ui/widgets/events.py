@@ -1,0 +1,14 @@
+"""What the tabs' events share."""
+
+import json
+from typing import Any, TypeAlias
+
+from facecore.server.limits import PAGE_EVENT
+
+Values: TypeAlias = dict[Any, Any]  # by component, as the browser sent them
+QUIET_EVENT: dict[str, Any] = {**PAGE_EVENT, "preprocess": False, "show_progress": "hidden"}
+
+
+def at_once(updates: dict[Any, Any]) -> dict[str, Any]:
+    """Return the settings of an event in which the browser makes these updates, without waiting for the server."""
+    return {"fn": None, "outputs": list(updates), "js": f"() => {json.dumps(list(updates.values()))}"}
