@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", bound="DataclassInstance")
 
 FORMAT_VERSION = 2
-ADDED_SINCE = {1: ["parser.onnx"], 2: []}  # by format version: networks that such a bundle takes from the packaged one
+# By format version: the files that such a bundle takes from the packaged one.
+ADDED_SINCE = {
+    1: ["parser.onnx", "renderer.onnx", "finisher.onnx", "donors.npz", "futures.npz", "teeth.npz", "body.npz"],
+    2: [],
+}
 MANIFEST = "manifest.json"
 _PACKAGE = Path(__file__).parent
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"  # wheel or clone

@@ -9,13 +9,14 @@ import numpy as np
 
 from facecore.aging.hair.course import recession
 from facecore.aging.hair.hairline import Hairline
-from facecore.aging.minors import needs_portrait
+from facecore.aging.minors import has_outgrown_body, needs_portrait
 from facecore.aging.options import OPTIONS, Options, documenting
 from facecore.aging.outputs.stages import draw_stages
 from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render import reshape
-from facecore.aging.render.change import Canvas, Excerpt, render, warped
+from facecore.aging.render.bust import Bust
+from facecore.aging.render.change import Canvas, Excerpt, part_of, render, warped
 from facecore.aging.render.protection import Protection
 from facecore.aging.render.repaint import Painter, scalp_recolouring
 from facecore.aging.sketch import Sketch
@@ -23,10 +24,12 @@ from facecore.bundle import Bundle, default_bundle
 from facecore.captions import strip
 from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
 from facecore.face.prepared import Latest
+from facecore.geometry.align import as_xy
 from facecore.geometry.box import Box
 from facecore.photo import Alpha, as_jpeg
 
 PORTRAIT = np.array([[-0.85, -1.05], [0.85, -1.05], [-0.85, 0.75], [0.85, 0.75]])  # head and neck, in face heights
+SHOULDERS = np.array([-1.0 - 1.15j, 1.0 + 1.05j])  # corners in face heights, square to the photo
 NOTEBOOK_PX = 512
 
 
@@ -41,6 +44,12 @@ class AgeStudy:
     _painter: Painter = field(repr=False)
     _protection: Protection = field(repr=False)
     _change: tuple[Canvas, np.ndarray] | None = field(repr=False)  # colours and flow; none at the face's own age
+    _bust: Bust | None = field(default=None, repr=False)
+
+    @property
+    def has_new_body(self) -> bool:
+        """Whether an adult's neck and shoulders have taken the place of a child's."""
+        return self._bust is not None
 
     @cached_property
     def picture(self) -> np.ndarray:
@@ -49,7 +58,7 @@ class AgeStudy:
     @property
     def before(self) -> np.ndarray:
         """The same part of the input."""
-        return self._painter.face.photo[self.box.slices]
+        return part_of(self._painter.face.photo, self.box)
 
     @cached_property
     def stages(self) -> dict[str, np.ndarray]:
@@ -76,11 +85,12 @@ class AgeStudy:
     def aged(self, excerpt: Excerpt) -> np.ndarray:
         if not self._change:
             return excerpt.pixels.copy()
-        return self._protection.restored(excerpt, render(excerpt, self._painter.head, *self._change))
+        aged = render(excerpt, self._painter.head, *self._change)
+        return self._protection.restored(excerpt, self._bust.under(excerpt, aged) if self._bust else aged)
 
     def moved(self, alpha: Alpha | None) -> Alpha | None:
         """Return the photo's transparency as it lies over `picture`, where it follows the head's new outline."""
-        if alpha is None:
+        if alpha is None or self._bust:
             return None
         head = self._painter.head
         excerpt = Excerpt.of(alpha, head, self.box)
@@ -95,6 +105,12 @@ class AgeStudy:
 
 def portrait_box(face: Face) -> Box:
     return Box.around(face.frame.outward(PORTRAIT), 0, face.photo.shape)
+
+
+def _shoulders_box(face: Face) -> Box:
+    """Return the head and shoulders, which may go on below the photo."""
+    corners = as_xy(face.frame.origin + face.frame.scale * SHOULDERS)
+    return Box.around(corners, 0, (max(len(face.photo), round(corners[1, 1])), face.photo.shape[1]))
 
 
 @documenting(OPTIONS)
@@ -121,25 +137,33 @@ def study_with(
     options.check_fit(face.photo)
     sketch = _sketch_in_use(face, options)
     picture, person = face.prepared(PreparedPicture.of, bundle), person or face.prepared(PreparedPerson.of, bundle)
-    head, who = picture.head, (face.age, face.sex, options.family_key, options.method == "ages")
+    head, who = picture.head, (face.age, face.sex, options.family_key, options.method == "ages", options.future)
     whole = Box.whole(face.photo.shape)
+    box = _shoulders_box(face).within(whole) if options.frame == "portrait" else whole
     protection = Protection.of(options.protect, head)
     with ThreadPoolExecutor(1) as second_core:
         scalp = second_core.submit(scalp_recolouring, face, age, picture, person, options)
         prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, options, bundle))
         painter = Painter(face, age, picture, person, prediction, options, sketch, bundle)
-        receded = recession(face, age, options)
-        if age == face.age and sketch is None and not receded:
-            return AgeStudy(whole, face.landmarks, False, prediction.parent_ratios, painter, protection, None)
-        movement = reshape.displacement(head, prediction.shape_by(age), face.age, age)
+        receded = recession(face, age, options, bundle)
+        if age == face.age and sketch is None and not receded and not options.weight:
+            return AgeStudy(
+                box, face.landmarks - (box.left, box.top, 0), False, prediction.parent_ratios, painter, protection, None
+            )
+        movement = reshape.displacement(head, painter.years.shape, painter.personal.shape, face.age, age)
         flow = second_core.submit(_flow, picture, movement, face.age, age, receded)
         canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
     held_flow, movement = protection.shape(flow.result(), movement)
     change = protection.colours(canvas), held_flow
     is_portrait = needs_portrait(painter, *change)
-    box = portrait_box(face) if is_portrait else whole
-    landmarks = face.landmarks + movement * head.view.scale - (box.left, box.top, 0)
-    return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, protection, change)
+    landmarks, bust = face.landmarks + movement * head.view.scale, None
+    if is_portrait:
+        box = portrait_box(face)
+    elif options.frame == "portrait" and has_outgrown_body(painter, *change):
+        box = _shoulders_box(face)
+        bust = Bust.of(painter, *change, landmarks, box)
+    landmarks -= (box.left, box.top, 0)
+    return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, protection, change, bust)
 
 
 def _flow(picture: PreparedPicture, movement: np.ndarray, from_age: float, to_age: float, receded: float) -> np.ndarray:

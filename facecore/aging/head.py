@@ -6,13 +6,14 @@ import cv2
 import numpy as np
 
 from facecore.aging.light import Light
+from facecore.aging.skin.complexion import COMPLEXION_FACE_PX, Complexion
 from facecore.aging.zones import crease_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.face.masks import fitted_mask
 from facecore.face.parsing import Parsing
 from facecore.face.parts import BODY_PARTS, HEAD_PARTS, Part
-from facecore.face.texture import TEXTURE_FACE_PX, Texture, sharpness
+from facecore.face.texture import TEXTURE_FACE_PX, Texture
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, as_complex
 from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
@@ -53,6 +54,10 @@ class Head:
         return log_levels(luminance(self.rgb))
 
     @cached_property
+    def complexion(self) -> Complexion:
+        return Complexion.of(self.levels, self.points, self.parsing, self.long_atlas(COMPLEXION_FACE_PX))
+
+    @cached_property
     def field(self) -> tuple[Frame, Raster]:
         """A coarser grid over the view: the frame from its pixels to the view's, and the mesh drawn on it."""
         step = max(1.0, self.face_px / FIELD_FACE_PX)
@@ -69,14 +74,11 @@ class Head:
         """The same for any grid, whose frame takes its pixels to the view's."""
         return as_complex(cv2.transform(pixel_places(shape_hw), (self.frame.inverse() @ grid).matrix))
 
-    @cached_property
-    def sharpness(self) -> float:
-        return sharpness(self.texture.rgb, self.atlas)
-
     @property
     def fineness(self) -> float:
         """From 0 for a face too small or too soft to show fine lines and single hairs, to 1."""
-        return float(ramp(self.face_px * self.view.scale, *FINE_FACE_PX) * ramp(self.sharpness, *FINE_SHARPNESS))
+        sharp = ramp(self.complexion.sharpness, *FINE_SHARPNESS)
+        return float(ramp(self.face_px * self.view.scale, *FINE_FACE_PX) * sharp)
 
     @cached_property
     def skin_rgb(self) -> np.ndarray:

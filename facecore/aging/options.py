@@ -17,6 +17,7 @@ from facecore.signatures import Function, spelt_out
 SLIDER_AGE_RANGE = (2, 90)
 YEARS_RANGE = (-AGE_RANGE[1], AGE_RANGE[1])
 METHODS = {"full": "Full", "guided": "Guided prediction only", "ages": "AGES baseline"}
+FRAMES = {"photo": "Whole photo", "portrait": "Head and shoulders"}
 PARENTS_MODES = {"guide": "Pull the guide", "training": "Extend the training patterns"}
 # What these words mean for hair. The web's colour names lack most of them, and their brown is a bright red.
 HAIR_COLOURS = {
@@ -50,7 +51,10 @@ class Options:
         float, Number("Grey hair", "How far hair greys, or regains its colour. 0 leaves it alone.", (0, 2), 0.1)
     ] = 1.0
     wrinkles: Annotated[float, Number("Wrinkles", "How deep they are. 1 is typical for the age.", (0, 2), 0.1)] = 1.0
-    variation: Annotated[int, Number("Variation", "Each is another plausible future.", (0, 99), 1, whole=True)] = 0
+    variation: Annotated[
+        int,
+        Number("Variation", "Each is another build, hairline and set of features and creases.", (0, 99), 1, whole=True),
+    ] = 0
     father: Annotated[Face | None, Relative(FATHER, "The father, towards whom the face ages.", family=True)] = None
     mother: Annotated[Face | None, Relative(MOTHER, "The mother, towards whom the face ages.", family=True)] = None
     influence: Annotated[
@@ -74,6 +78,10 @@ class Options:
         Colour("Hair colour", "What grey hair goes back to. Unset, it is guessed from brows and skin.", HAIR_COLOURS),
     ] = None
     protect: Annotated[np.ndarray | None, Mask("Protected area", "A mask of what stays as it is.")] = None
+    weight: Annotated[float, Number("Weight", "From thinner to heavier.", (-1, 1), 0.1)] = 0.0
+    frame: Annotated[
+        str, Choice("Frame", "In a portrait, a child who has grown up gets an adult's neck and shoulders.", FRAMES)
+    ] = "photo"
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
@@ -92,6 +100,11 @@ class Options:
     def keywords(self, names: Collection[str] | None = None) -> dict[str, Any]:
         """Return these options, or all, as the library's calls take them."""
         return {name: getattr(self, name) for name in (OPTIONS if names is None else names)}
+
+    @property
+    def future(self) -> int:
+        """The variation in force: only the full method has any."""
+        return self.variation if self.method == "full" else 0
 
     @property
     def parents(self) -> dict[str, Face]:
@@ -113,7 +126,7 @@ class Option:
 
 OPTIONS = {part.name: Option(*get_args(part.type), default=part.default) for part in fields(Options)}  # type: ignore[misc]
 # Those that suit any face, and those that a comparison of the methods takes.
-GROUP_OPTIONS = [name for name, one in OPTIONS.items() if not (one.kind.family or isinstance(one.kind, Strokes))]
+GROUP_OPTIONS = [name for name, one in OPTIONS.items() if not (one.kind.family or name in ("sketch", "frame"))]
 COMPARISON_OPTIONS = [name for name in OPTIONS if name != "method"]
 
 

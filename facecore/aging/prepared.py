@@ -12,7 +12,9 @@ from facecore.aging.hair.thinning import Thinning
 from facecore.aging.head import Head
 from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.render.change import Excerpt
-from facecore.aging.skin.creases import Creases, SketchedCreases
+from facecore.aging.skin.creases import Creases, FittedCreases, SketchedCreases
+from facecore.aging.skin.redrawing import OwnSkin
+from facecore.aging.teeth import NewTeeth
 from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.face.prepared import Latest
@@ -42,8 +44,12 @@ class PreparedPicture:
     thinning: Latest[Thinning] = field(default_factory=Latest)
     whiskers: Latest[Recolouring] = field(default_factory=Latest)
     facial_hair: Latest[FacialHair] = field(default_factory=Latest)
-    crease_ratio: Latest[np.ndarray] = field(default_factory=Latest)
+    creases: Latest[FittedCreases] = field(default_factory=Latest)
+    own_skin: Latest[OwnSkin] = field(default_factory=Latest)
+    dulling: Latest[np.ndarray] = field(default_factory=Latest)
+    teeth: Latest[NewTeeth] = field(default_factory=Latest)
     sketched: Latest[SketchedCreases] = field(default_factory=Latest)
+    layers: Latest[np.ndarray] = field(default_factory=Latest)
     excerpt: Latest[Excerpt] = field(default_factory=Latest)
     screen_excerpt: Latest[Excerpt] = field(default_factory=Latest)
 

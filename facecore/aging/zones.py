@@ -35,8 +35,12 @@ def crease_zone(atlas: Atlas) -> np.ndarray:
     jaw = np.abs(2 * blur(atlas.region(regions.OVAL), 0.02 * atlas.face_px) - 1)
     outline = np.maximum(ramp(jaw, 0.45, 0.95), ramp(atlas.places[1], -0.25, -0.4))
     beside = np.maximum(ramp(np.abs(atlas.places[0]), 0.41, 0.33), atlas.region(regions.OVAL))
-    nose = soft_region(atlas, [regions.NOSE], 0, 0.02)
-    return featureless_zone(atlas) * outline * beside * (1 - 0.6 * nose)
+    return featureless_zone(atlas) * outline * beside * (1 - 0.6 * nose_zone(atlas))
+
+
+@cache
+def nose_zone(atlas: Atlas) -> np.ndarray:
+    return soft_region(atlas, [regions.NOSE], 0, 0.02)
 
 
 @cache
@@ -65,3 +69,24 @@ def beard_zone(atlas: Atlas) -> np.ndarray:
 @cache
 def brow_zone(atlas: Atlas, grow: float = 0.012) -> np.ndarray:
     return soft_region(atlas, regions.BROWS, grow, 0.012)
+
+
+@cache
+def lined_zone(atlas: Atlas) -> np.ndarray:
+    """Skin right up to the lashes, lips and nostrils, less the line of the jaw, which no two meshes place alike."""
+    features = soft_region(atlas, [*regions.EYES, regions.NOSTRILS, regions.LIPS], 0.008, 0.004)
+    jaw = np.abs(2 * blur(atlas.region(regions.OVAL), 0.012 * atlas.face_px) - 1)
+    outline = np.maximum(ramp(jaw, 0.3, 0.9), ramp(atlas.places[1], -0.25, -0.4))
+    beside = np.maximum(ramp(np.abs(atlas.places[0]), 0.41, 0.33), atlas.region(regions.OVAL))
+    return ramp(features, 0.6, 0.1) * outline * beside * atlas.raster.covered
+
+
+@cache
+def lash_zone(atlas: Atlas) -> np.ndarray:
+    """Where lashes, liner and eye shadow lie."""
+    return soft_region(atlas, regions.EYES, 0.035, 0.012)
+
+
+@cache
+def lip_zone(atlas: Atlas) -> np.ndarray:
+    return soft_region(atlas, [regions.LIPS], 0.006, 0.006)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
-from facecore.evaluation import aging, family, finder, hair, patterns, pose, recognition, showcase, table2
+from facecore.evaluation import aging, everyday, family, finder, hair, patterns, pose, recognition, showcase, table2
 from facecore.evaluation.judges import Judges
 from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure, read, record
@@ -13,6 +13,7 @@ PROTOCOLS: dict[str, list[Callable[[Lab], Iterator[Figure]]]] = {
     "finder": [finder.fgnet, finder.london, finder.helen, finder.scenes, finder.sex],
     "masks": [hair.celebamask, hair.figaro],
     "patterns": [patterns.patterns],
+    "everyday": [everyday.everyday],
     "aging": [aging.london, aging.officials, aging.children, aging.groups],
     "sweep": [aging.sweep],
     "pose": [pose.landmarks, pose.fitter, pose.angles, pose.identity],

@@ -1,5 +1,6 @@
 """Average several heads into one, and stand it before a plain backdrop."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -90,16 +91,25 @@ def mean_head(
     layers = [_warped(np.dstack([s.rgb, np.minimum(s.skin + s.hair, 1)]), s.points, mean) for s in sitters]
     for layer in layers:
         layer[..., 3] = np.maximum(layer[..., 3], oval)
-    flow, places = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), pixel_places(oval.shape)
-    moved = np.zeros((len(layers), *places.shape), np.float32)
-    aligned = layers
-    for _ in range(FLOW_PASSES):  # the mesh says nothing of hair and ears
-        greys = np.array([luminance(_over(a[..., :3], backdrop, a[..., 3])) for a in aligned]).clip(0, 255)
-        average = greys.mean(0).astype(np.uint8)
-        flows = np.array([flow.calc(average, grey.astype(np.uint8), np.zeros_like(places)) for grey in greys])
-        moved += [blur(step, 0.018 * face_px) for step in flows - flows.mean(0)]
-        aligned = [look_up(a, places + step, cv2.INTER_CUBIC) for a, step in zip(layers, moved, strict=True)]
+    aligned = flowed_together(  # the mesh says nothing of hair and ears
+        layers, lambda layer: luminance(_over(layer[..., :3], backdrop, layer[..., 3])), 0.018 * face_px
+    )
     covers = np.array([layer[..., 3] for layer in aligned]).clip(0, 1)
     weights = np.maximum(covers, oval) ** 3 + 1e-4
     head = np.einsum("shw,shwc->hwc", weights / weights.sum(0), np.array(aligned)[..., :3])
     return head + SHARPENING * (head - blur(head, 1.5)), ramp(blur(covers.mean(0), 0.004 * face_px), 0.45, 0.9)
+
+
+def flowed_together(
+    layers: list[np.ndarray], as_grey: Callable[[np.ndarray], np.ndarray], smoothing_px: float
+) -> list[np.ndarray]:
+    """Return the layers, each moved by optical flow onto their mean."""
+    flow, places = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), pixel_places(layers[0].shape)
+    moved, aligned = np.zeros((len(layers), *places.shape), np.float32), layers
+    for _ in range(FLOW_PASSES):
+        greys = np.array([as_grey(layer) for layer in aligned]).clip(0, 255)
+        average = greys.mean(0).astype(np.uint8)
+        flows = np.array([flow.calc(average, grey.astype(np.uint8), np.zeros_like(places)) for grey in greys])
+        moved += [blur(step, smoothing_px) for step in flows - flows.mean(0)]
+        aligned = [look_up(a, places + step, cv2.INTER_CUBIC) for a, step in zip(layers, moved, strict=True)]
+    return aligned

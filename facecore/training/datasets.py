@@ -30,6 +30,7 @@ class Record:
     person: str = ""
     yaw: float | None = None
     pitch: float | None = None
+    weight: float | None = None  # from 0, very thin, to 100
 
     @property
     def age(self) -> float:
@@ -157,7 +158,21 @@ def ciplab(data: Path, split: Split = "train") -> list[Record]:
 
 
 def omi(data: Path, split: Split = "train") -> list[Record]:
-    return [Record(file.as_posix()) for file in matching_files(data, "omi/*.jpg") if _fifth_tests(file.stem, split)]
+    """Ages and builds are the means of people's ratings."""
+    ratings = {row["file"]: row for row in read_table(data, "omi_labels.csv")}
+    return [
+        Record(file.as_posix(), (float(ratings[file.name]["age"]),) * 2, weight=float(ratings[file.name]["weight"]))
+        for file in matching_files(data, "omi/*.jpg")
+        if _fifth_tests(file.stem, split)
+    ]
+
+
+def aged_pairs(data: Path) -> list[Record]:
+    """Ten synthetic people, each at the ages that another aging model was asked for."""
+    return [
+        Record(file.as_posix(), (float(file.name[:2]),) * 2, person=file.stem[3:])
+        for file in matching_files(data, "aged_pairs/*.png")
+    ]
 
 
 def manual_points(data: Path, record: Record) -> np.ndarray:

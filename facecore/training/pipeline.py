@@ -10,9 +10,22 @@ from facecore.bundle import MANIFEST, Bundle, default_bundle, open_bundle
 from facecore.errors import FacecoreError
 from facecore.geometry.mesh import Mesh
 from facecore.recognition import download
-from facecore.training import aging, bank, demo_gallery, examples, labels, pose, recognition, samples, tables, textures
+from facecore.training import (
+    aging,
+    demo_gallery,
+    examples,
+    futures,
+    grown,
+    labels,
+    pose,
+    recognition,
+    samples,
+    tables,
+    textures,
+)
 from facecore.training.datasets import SOURCES
 from facecore.training.parsing import hands, heads
+from facecore.training.skin import bank, portraits
 
 NETWORK_MINUTES = 60.0  # each; docs/training.md has the packaged ones'
 FINDER_SETS = [*samples.FACE_SETS, "scenes"]
@@ -21,7 +34,8 @@ NETWORK_SETS = {
     "landmarks": FINDER_SETS,
     "attributes": [*aging.POPULATION, "scenes"],
     "parser": [*heads.MANUAL_SETS, *heads.EVERYDAY_SETS, "scenes"],
-    "refiner": [*aging.POPULATION, "officials", "london"],
+    "renderer": portraits.SETS,
+    "finisher": portraits.SETS,
 }
 MODELS_BY_STEP = {"tables": [tables.YUNET], "labels": [tables.YUNET], "recognition": [download.FILE]}
 
@@ -55,8 +69,12 @@ def train(
         "appearance": lambda: aging.build_appearance(work, bundle),
         "trends": lambda: aging.build_trends(work, bundle),
         "patterns": lambda: aging.build_patterns(work, bundle),
-        "bank": lambda: bank.build_bank(data, work, bundle),
-        "refiner": network("refiner"),
+        "portraits": lambda: portraits.pack_portraits(data, work, bundle),
+        "futures": lambda: futures.build_futures(data, work, bundle),
+        "teeth": lambda: grown.build_teeth(work, bundle),
+        "body": lambda: grown.build_body(data, bundle),
+        "donors": lambda: bank.build_bank(work, bundle),
+        **{name: network(name) for name in ("renderer", "finisher")},
         "quantise": lambda: _quantise_networks(data, work, bundle),
         "pose": lambda: pose.build_pose(data, work, bundle),
         "recognition": lambda: recognition.build_recognition(data, models, bundle),

@@ -19,20 +19,24 @@ from facecore.photo import save_photo
 from facecore.training import pipeline, samples, textures
 from facecore.training.packing import joined, webp
 from facecore.training.parsing import collage, heads
+from facecore.training.skin import portraits
 
 torch = pytest.importorskip("torch")
 
 from facecore.training.networks import (  # noqa: E402
     attributes,
     build,
+    critics,
     detector,
+    finisher,
     landmarks,
     layers,
     loop,
     pairs,
     parser,
     quantise,
-    refiner,
+    renderer,
+    skins,
     warm_start,
 )
 
@@ -41,7 +45,8 @@ TRAINERS = {
     "landmarks": landmarks,
     "attributes": attributes,
     "parser": parser,
-    "refiner": refiner,
+    "renderer": renderer,
+    "finisher": finisher,
 }
 SET = "utkface"
 
@@ -78,6 +83,8 @@ def data(tmp_path_factory, example_paths, mesh):
         patch.setattr(samples, "FACE_SETS", [SET])
         patch.setattr(textures, "TEXTURE_SETS", [SET])
         samples.pack_samples(data, work, mesh)
+        patch.setattr(portraits, "SETS", [SET])
+        portraits.pack_portraits(data, work, default_bundle())
         textures.unwrap_sets(data, work, default_bundle())
     heads.write_heads(work, "celebamask.taught", [parsed_head(face) for face in faces])
     np.savez(work / "heads" / "hands.npz", **joined("rgba", [webp(np.full((32, 32, 4), 200, np.uint8))]))
@@ -86,13 +93,16 @@ def data(tmp_path_factory, example_paths, mesh):
 
 @pytest.fixture
 def work(data, tmp_path, monkeypatch):
-    for module in (detector, landmarks, attributes, pairs):
+    for module in (detector, landmarks, attributes, pairs, skins):
         monkeypatch.setattr(module, "SETS", {SET: 1})
     monkeypatch.setattr(quantise, "CALIBRATION_SETS", [SET])
     monkeypatch.setattr(quantise, "PHOTOS_PER_SET", 2)
     monkeypatch.setattr(collage, "SET_SHARES", {"celebamask": 1})
     monkeypatch.setattr(parser, "CROPS", [(96, 16)])
-    monkeypatch.setattr(parser, "_start_from_imagenet", lambda network: None)  # it is on the Hub
+    monkeypatch.setattr(parser, "start_from_imagenet", lambda resnet: None)  # it is on the Hub
+    monkeypatch.setattr(critics, "start_from_imagenet", lambda resnet: None)
+    monkeypatch.setattr(pairs, "JOURNEYS", [((0, 100), (5, 80), 1)])
+    monkeypatch.setattr(finisher, "MEASURED_BATCHES", 1)
     monkeypatch.setattr(landmarks, "MODE_SAMPLES", 200)
     monkeypatch.setattr(warm_start, "MEASURED_BATCHES", 1)
     monkeypatch.setattr(loop, "BATCH", 8)

@@ -16,12 +16,16 @@ Colour = tuple[float, ...]  # RGB under a white light
 BLACK, BROWN, FAIR = np.array([[34, 28, 26], [74, 52, 38], [108, 84, 62]], np.float32)
 SKIN_SHARES = 0.5, 0.8  # of white: skin this dark goes with black hair, and this pale with any
 BROW_SHARES = 0.35, 0.6, 0.9  # the brows' darkest hairs beside the skin, for black, brown and fair hair
-GREY_WARMTH = 0.85, 0.62  # log red over blue beside the skin's: from fair hair to grey
-GREY_LEVELS = 0.27, 0.42  # of white: from hair that is still dark to hair with grey in it
+GREY_WARMTH = 1.1, 0.85  # log red over blue beside the skin's: from fair hair to grey
+GREY_LEVELS = 0.17, 0.3  # of white: from hair that is still dark to hair with grey in it
+PALER_THAN_DYE = 0.85, 1.2  # hair that is darker than the colour has not lost its own
 SCALP_WARMTH = 0.25, 1.05  # from the hair's warmth to the skin's: what is as warm as skin is scalp
 ROOT_REACH, SCALP_REACH = 0.022, 0.08  # face heights from the skin: the hairline's softness, and where scalp may show
 STRAND_SPREAD, LOCK_SPREAD, DRAWN_SPREAD, MOST_RELIEF_GAIN = 0.13, 0.24, 0.1, 3.5  # log brightness, but the last
 STRAND_HOLD = 3.0  # thin hair is dense along its strands, and bare between them
+WHISKER_SPREAD, WHISKER_FEATHER, SKIN_BETWEEN = 0.2, 0.018, 0.16  # log brightness; face heights; share
+WHISKER_WARMTH = 1.25, 0.6  # from skin to a grey whisker
+BRIGHTEST_FORM = 0.8  # log brightness
 GLOSS = 45.0  # grey levels that the palest locks still mirror
 
 
@@ -39,20 +43,20 @@ def dyeing(head: Head, matte: HairMatte, colour: Colour) -> Recolouring:
     light, relief, rgb = head.light, Relief.of(head, matte), head.rgb[matte.box.slices]
     face_px = head.face_px / relief.grid.scale
     skin = head.parsing.seen_through(relief.grid, relief.places.shape, Part.SKIN, *BODY_PARTS)
-    warmth = _warmth(head, rgb)
+    warmth = _warmth(head, rgb, 0.008)
     usual = weighted_mean(warmth, relief.weight)
     greyness = float(ramp(usual, *GREY_WARMTH) * ramp(relief.level / light.level, *GREY_LEVELS))
-    locks = relief.locks * min(MOST_RELIEF_GAIN, LOCK_SPREAD / relief.spread_of(relief.locks))
-    strands = relief.strands * min(MOST_RELIEF_GAIN, STRAND_SPREAD / relief.spread_of(relief.strands))
+    greyness *= float(ramp(relief.level / light.level * 255 / (np.mean(colour) + 1), *PALER_THAN_DYE))
+    locks = relief.locks * _relief_gain(LOCK_SPREAD / relief.spread_of(relief.locks))
+    strands = relief.strands * _relief_gain(STRAND_SPREAD / relief.spread_of(relief.strands))
     strands += DRAWN_SPREAD * (0.4 + 0.6 * head.fineness) * relief.drawn
-    form = np.minimum(resized(1.3 * relief.shading, rgb.shape) + locks + strands, 0.8)
-    shade, sheen = cv2.exp(form), GLOSS * np.square(np.maximum(form, 0))
-    dye = cv2.merge([(shade * own + sheen) * white / 255 for own, white in zip(colour, light.white, strict=True)])
+    form = _softened(resized(1.3 * relief.shading, rgb.shape) + locks) + _softened(strands)
+    dye = _lit(head, colour, form)
 
     # Pale hair is too near the skin's colour for a sharp matte. Towards the skin it thins out over a drawn scalp.
     roots, by_skin = (resized(blur(skin, reach * face_px), rgb.shape) for reach in (ROOT_REACH, SCALP_REACH))
-    densest = min(usual, 0.5)
-    thin = np.clip((warmth - densest) / (1 - densest), 0, 1) * ramp(by_skin, 0, 0.1)
+    densest = min(usual, 0.8)
+    thin = np.clip((warmth - densest) / max(1 - densest, 0.55), 0, 1) * ramp(by_skin, 0, 0.1)
     density = ramp(roots, 0.8, 0.1) * ramp(thin, *SCALP_WARMTH[::-1])
     density = np.clip(density + STRAND_HOLD * density * (1 - density) * strands, 0, 1)
     scalp = scalp_colour(rgb, skin, face_px)
@@ -64,8 +68,37 @@ def dyeing(head: Head, matte: HairMatte, colour: Colour) -> Recolouring:
     return Recolouring(matte.box, change, -0.5 * strands, (edge - 0.3 * alpha * density) * greyness)
 
 
-def _warmth(head: Head, rgb: np.ndarray) -> np.ndarray:
+def dyeing_whiskers(head: Head, matte: HairMatte, colour: Colour) -> Recolouring:
+    """Darken each pale whisker, and leave the skin that shows between them."""
+    relief, rgb = Relief.of(head, matte), head.rgb[matte.box.slices]
+    strands = relief.strands * _relief_gain(WHISKER_SPREAD / relief.spread_of(relief.strands))
+    form = _softened(resized(relief.shading, rgb.shape) + relief.locks) + _softened(strands)
+    dye = _lit(head, colour, form)
+    target = dye + times(head.skin_rgb - dye, SKIN_BETWEEN * cv2.exp(form))
+    alpha = blur(matte.alpha, WHISKER_FEATHER * head.face_px)
+    alpha *= ramp(_warmth(head, rgb, 0.003), *WHISKER_WARMTH)
+    alpha = np.clip(alpha + 4 * alpha * (1 - alpha) * (strands + 0.1 * relief.drawn), 0, 1)
+    return Recolouring(matte.box, times(np.minimum(target - rgb, 0), alpha), -0.5 * strands, -0.4 * alpha)
+
+
+def _relief_gain(wanted: float) -> float:
+    """Dark hair needs all of its relief, and more, or it is a flat patch."""
+    return float(np.clip(wanted, 1, MOST_RELIEF_GAIN))
+
+
+def _softened(form: np.ndarray) -> np.ndarray:
+    """Hold highlights down without cutting them off."""
+    return form / (1 + np.maximum(form, 0) / BRIGHTEST_FORM)
+
+
+def _lit(head: Head, colour: Colour, form: np.ndarray) -> np.ndarray:
+    """Return hair of a colour in the photo's light. `form` is its log brightness."""
+    shade, sheen = cv2.exp(form), GLOSS * np.square(np.maximum(form, 0))
+    return cv2.merge([(shade * own + sheen) * white / 255 for own, white in zip(colour, head.light.white, strict=True)])
+
+
+def _warmth(head: Head, rgb: np.ndarray, reach: float) -> np.ndarray:
     """Return log red over blue, from 0 for the light's own colour to 1 for the skin's."""
-    red, _, blue = cv2.split(log_levels(blur(rgb, max(0.008 * head.face_px, 0.7)) / head.light.tint))
+    red, _, blue = cv2.split(log_levels(blur(rgb, max(reach * head.face_px, 0.7)) / head.light.tint))
     skin_red, _, skin_blue = log_levels((head.skin_rgb / head.light.tint)[None])[0]
     return (red - blue) / max(float(skin_red - skin_blue), 0.25)

@@ -22,6 +22,7 @@ DENSE_DARKNESS = 0.85  # log brightness below the bare skin's, at which hair hid
 BEARD_CHANCES, BROW_CHANCES = (0.35, 0.9), (0.2, 0.7)  # over which the parser comes to be believed
 BEARD_SHARE = 0.8  # the shadows between whiskers stay
 BROW_SHARE = 0.5  # brows grey later than the rest, and a face without them is a stranger's
+FEATHER_ROOM = 0.018  # face heights round a beard, over which its dye runs out
 FAINTEST_COVER = 0.004  # one grey level
 
 
@@ -53,7 +54,8 @@ class FacialHair:
     def matte(self, dark: bool) -> HairMatte:
         """Return the coloured hair, or the whole of the beard and brows."""
         alpha = self.dark if dark else self.beard + BROW_SHARE * self._brows
-        held, corner = Box.holding(alpha > FAINTEST_COVER), self._head.skin_box  # without a beard, the brows alone
+        reached = blur(alpha, FEATHER_ROOM * self._head.face_px) if not dark else alpha
+        held, corner = Box.holding(reached > FAINTEST_COVER), self._head.skin_box  # without a beard, the brows alone
         box = Box(held.left + corner.left, held.top + corner.top, held.right + corner.left, held.bottom + corner.top)
         return HairMatte(box, np.minimum(alpha[held.slices], 1), self._head.rgb[box.slices])
 

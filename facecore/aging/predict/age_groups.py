@@ -42,9 +42,9 @@ def group_means(codes: np.ndarray, ages: np.ndarray, smoothness: float) -> np.nd
     return np.linalg.solve(np.diag(weights.sum(0)) + stiffness, weights.T @ codes)
 
 
-def remoteness(known_ages: np.ndarray, adult_pace: float = 1.0) -> np.ndarray:
+def remoteness(known_ages: np.ndarray, adult_pace: float = 1.0, settling: float = SETTLING) -> np.ndarray:
     """Return, per group, how far it is from the nearest photographed age: from 0 towards 1."""
     roots = [np.sqrt(ages / 100) for ages in (CENTRE_AGES[:, None], known_ages)]
     here, there = (root - (1 - adult_pace) * np.maximum(root - np.sqrt(GROWN_AGE / 100), 0) for root in roots)
     gaps = np.abs(here - there)
-    return 1 - np.exp(-((gaps.min(1) / SETTLING) ** 2))
+    return 1 - np.exp(-((gaps.min(1) / settling) ** 2))

@@ -7,13 +7,14 @@ import numpy as np
 from facecore.aging.head import Head
 from facecore.aging.options import FATHER, MOTHER, Options, other_slot
 from facecore.aging.predict import parents
-from facecore.aging.predict.age_groups import at_age, group_of
+from facecore.aging.predict.age_groups import at_age, group_of, remoteness
 from facecore.aging.predict.coding import FaceCode
+from facecore.aging.predict.futures import DRIFT_SETTLING, Futures, build_of
 from facecore.aging.predict.guide import ages_prediction, guided_prediction, known_groups
 from facecore.aging.predict.patterns import PatternModel
 from facecore.aging.predict.persistence import Persistence
 from facecore.aging.predict.trend import Trend
-from facecore.appearance.model import APPEARANCE_FACE_PX, SHAPE_MODES, AppearanceModel
+from facecore.appearance.model import APPEARANCE_FACE_PX, AppearanceModel
 from facecore.bundle import Bundle
 from facecore.errors import naming
 from facecore.face.face import Face
@@ -23,13 +24,20 @@ from facecore.geometry.regions import POINT_COUNT
 PARENTS = {"father": ("male", FATHER), "mother": ("female", MOTHER)}
 
 
+@dataclass(frozen=True)
+class Change:
+    shape: np.ndarray  # the displacement of each point of the frontal face, in face heights
+    texture: np.ndarray  # the log-ratio of brightness in the mean shape
+
+
 @dataclass(frozen=True, eq=False)
 class AgePrediction:
     """One face's predicted aging pattern."""
 
     pattern: np.ndarray
     age: float
-    traits: np.ndarray  # per group, what sets this face apart from the mean
+    personal: np.ndarray  # per group, what the parents and the variation add
+    heavier: np.ndarray
     parent_ratios: dict[str, float]
     appearance: AppearanceModel
     texture_hw: tuple[int, int]
@@ -60,24 +68,25 @@ class AgePrediction:
         else:
             pattern = ages_prediction(known, model)
         texture_hw = atlas_of(head.mesh, APPEARANCE_FACE_PX).size_wh[::-1]
-        return cls(pattern + inherited, face.age, traits + inherited, ratios, AppearanceModel.load(bundle), texture_hw)
+        futures = bundle.model("futures", Futures)
+        drift = futures.drift(options.future) + build_of(options.future) * futures.heavier
+        personal = inherited + remoteness(np.array([face.age]), settling=DRIFT_SETTLING)[:, None] * drift
+        return cls(pattern, face.age, personal, futures.heavier, ratios, AppearanceModel.load(bundle), texture_hw)
 
-    def shape_by(self, age: float) -> np.ndarray:
-        """Return the displacement of each point of the frontal face, in face heights."""
-        return self.appearance.shape.change(self._gained(age)[:SHAPE_MODES]).reshape(-1, 3)
+    def years_by(self, age: float) -> Change:
+        """Return what the years alone do."""
+        return self._change(self._gained(self.pattern, age))
 
-    def texture_by(self, age: float) -> np.ndarray:
-        """Return the log-ratio of brightness in the mean shape."""
-        return self._texture(self._gained(age))
+    def person_by(self, age: float, weight: float) -> Change:
+        """Return what the parents, the variation and the weight add."""
+        return self._change(self._gained(self.personal, age) + weight * self.heavier)
 
-    def traits_at(self, age: float) -> np.ndarray:
-        return self._texture(at_age(self.traits, age).astype(np.float32))
+    def _gained(self, pattern: np.ndarray, age: float) -> np.ndarray:
+        return at_age(pattern, age) - at_age(pattern, self.age)
 
-    def _gained(self, age: float) -> np.ndarray:
-        return (at_age(self.pattern, age) - at_age(self.pattern, self.age)).astype(np.float32)
-
-    def _texture(self, code: np.ndarray) -> np.ndarray:
-        return self.appearance.texture.change(code[SHAPE_MODES:]).reshape(self.texture_hw)
+    def _change(self, code: np.ndarray) -> Change:
+        shape, texture = self.appearance.change(code.astype(np.float32))
+        return Change(shape, texture.reshape(self.texture_hw))
 
 
 def _code_of(relative: Face, slot: str, bundle: Bundle) -> FaceCode:

@@ -11,6 +11,7 @@ from facecore.geometry.box import Box
 from facecore.geometry.filters import luminance, resized, spread
 from facecore.geometry.warp import look_up
 
+BLANK_LEVEL = 128
 CONTRAST_UNIT = 64  # contrast is held in integers, so that a 48-megapixel photo needs no floats
 CONTRAST_RANGE = -1, 3  # below 0, dark strands on a paler ground come out paler than it
 
@@ -38,7 +39,7 @@ class Excerpt:
     @classmethod
     def of(cls, photo: np.ndarray, head: Head, box: Box, longer_px: int | None = None) -> "Excerpt":
         zoom = longer_px / box.longer_side if longer_px else 1
-        pixels = resized(photo[box.slices], box.zoomed_hw(zoom), growing=cv2.INTER_CUBIC)
+        pixels = resized(part_of(photo, box), box.zoomed_hw(zoom), growing=cv2.INTER_CUBIC)
         return cls(box, pixels, resized(photo[head.box.slices], head.box.zoomed_hw(min(zoom, 1))))
 
     @property
@@ -48,9 +49,22 @@ class Excerpt:
         return Frame.coarser(step, self.box.corner)
 
 
+def part_of(photo: np.ndarray, box: Box) -> np.ndarray:
+    """Return a box of the photo. Where it goes on below the photo, it is blank."""
+    part, missing = photo[box.slices], box.bottom - max(len(photo), box.top)
+    if missing <= 0:
+        return part
+    return np.pad(part, [(0, missing), *[(0, 0)] * (part.ndim - 1)], constant_values=BLANK_LEVEL)
+
+
 def render(excerpt: Excerpt, head: Head, canvas: Canvas, flow: np.ndarray) -> np.ndarray:
     """Repaint, then warp, then paste back."""
     return warped(excerpt, head, _repainted(excerpt.head_pixels, head, canvas), flow)
+
+
+def rendered_view(head: Head, canvas: Canvas, flow: np.ndarray) -> np.ndarray:
+    """Return the head's reduced view, aged."""
+    return render(Excerpt(head.box, head.levels, head.levels), head, canvas, flow)
 
 
 def warped(excerpt: Excerpt, head: Head, painted: np.ndarray, flow: np.ndarray) -> np.ndarray:
@@ -107,5 +121,9 @@ def _in_own_colours(head: Head, rgb: np.ndarray) -> np.ndarray:
     """Keep a grey or sepia photo so: only its brightness changes, and its colour follows as it does elsewhere."""
     if head.toning is None:
         return rgb
-    after, before = (spread(np.clip(np.rint(luminance(p)), 0, 255).astype(np.uint8)) for p in (rgb, head.rgb))
-    return head.rgb + (cv2.LUT(after, head.toning) - cv2.LUT(before, head.toning))
+    return head.rgb + (toned(head, rgb) - toned(head, head.rgb))
+
+
+def toned(head: Head, rgb: np.ndarray) -> np.ndarray:
+    """Return a picture in the colours of the head's grey or sepia photo."""
+    return cv2.LUT(spread(np.clip(np.rint(luminance(rgb)), 0, 255).astype(np.uint8)), head.toning)  # type: ignore[arg-type]

@@ -1,36 +1,51 @@
 """Move the head's pixels: the predicted displacement, with what the mesh is too stiff to learn."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
 from facecore.aging.head import Head
-from facecore.aging.schedule import BUILD, SAG, between
+from facecore.aging.schedule import BUILD, CHILDHOOD, SAG, between
 from facecore.face.parts import GLASSES_PARTS, HEAD_PARTS, Part
 from facecore.geometry import regions
 from facecore.geometry.align import Frame, Placement, as_xy
 from facecore.geometry.filters import blur, local_mean, ramp, times
+from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import look_up, pixel_places
 
-TREND_GAIN = 1.1  # the landmark teacher pulls every face towards its average adult
+# The landmark teacher pulls a child towards its average adult. Between adults, the sag does part of the work.
+TREND_GAIN, GROWTH_GAIN = 0.7, 1.5
 # On the right of the frontal face: centre, radius, and movement at full sag. All in face heights.
 SAGS = {
-    "jowl": ((0.25, 0.36), 0.10, (0.010, 0.020)),
-    "cheek": ((0.21, 0.06), 0.10, (0.0, 0.008)),
-    "outer lid": ((0.245, -0.225), 0.04, (0.0, 0.007)),
-    "mouth corner": ((0.155, 0.23), 0.05, (0.0, 0.006)),
+    "jowl": ((0.27, 0.35), 0.075, (0.015, 0.026)),
+    "before the jowl": ((0.14, 0.46), 0.05, (-0.002, -0.006)),
+    "cheek": ((0.2, 0.1), 0.09, (-0.002, 0.014)),
+    "temple": ((0.42, -0.2), 0.1, (-0.006, 0.0)),
+    "hood": ((0.245, -0.235), 0.035, (0.0, 0.009)),
+    "outer eye": ((0.27, -0.19), 0.03, (-0.002, 0.001)),
+    "upper lid": ((0.185, -0.225), 0.025, (0.0, 0.003)),
+    "nose tip": ((0.0, 0.06), 0.05, (0.0, 0.009)),
+    "nostril": ((0.1, 0.06), 0.04, (0.005, 0.002)),
 }
-LIP_THINNING = 0.15  # share of their height, at full sag
+CORNER_REACH = 0.06  # face heights
+LIP_THINNING, LIP_REACH = 0.33, 0.07  # share of their height, at full sag; face heights over which the skin follows
 # Per unit of BUILD: a growing face climbs its skull, and the head grows smaller beside the body.
 FACE_RISE, FACE_SHRINK = 0.2, np.array([0.4, 0.25, 0.3])
+SKULL_SHRINK, SKULL_REACH, EYE_LEVEL = 0.5, 0.25, -0.2  # per unit of BUILD; face heights from the face, and down it
+EAR_GROWTH = 0.025  # face heights, at the lobes at full sag
 FOLLOWS_WITHIN = 0.45  # face heights from the face, up to which hair, ears and neck move with it
 THING_REACH = 0.015, 0.09  # face heights from glasses or a hand, over which the skin is freed from their movement
 LEAST_THING_AREA = 0.01  # square face heights
 
 
-def displacement(head: Head, predicted: np.ndarray, from_age: float, to_age: float) -> np.ndarray:
+def displacement(head: Head, predicted: np.ndarray, personal: np.ndarray, from_age: float, to_age: float) -> np.ndarray:
     """Return each landmark's movement in the view, taken from the eyes, whose span grows as the skull does."""
     mean = head.mesh.mean_shape
-    moved = mean + TREND_GAIN * predicted + between(SAG, from_age, to_age) * _sag(mean)
+    gain = TREND_GAIN + (GROWTH_GAIN - TREND_GAIN) * abs(between(CHILDHOOD, from_age, to_age))
+    movement = gain * predicted + personal + between(SAG, from_age, to_age) * _sag(head.mesh)
+    movement[:, 1] -= _droop(movement, mean)
+    moved = mean + movement
     eyes = [*regions.EYES[0], *regions.EYES[1]]
     growth = between(BUILD, from_age, to_age)
     frontal = Frame.fit(moved[eyes], mean[eyes]).outward(moved) * (1 - growth * FACE_SHRINK) - mean
@@ -40,14 +55,28 @@ def displacement(head: Head, predicted: np.ndarray, from_age: float, to_age: flo
     return Frame(0, head.frame.axis).outward(frontal @ rotation.T)
 
 
-def _sag(mean: np.ndarray) -> np.ndarray:
+def _droop(movement: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """Return the part of a downward movement that turns the mouth's corners down, and would change the expression."""
+    lower = movement[regions.MOUTH_CORNERS, 1].mean() - movement[[13, 14], 1].mean()
+    offsets = np.c_[np.abs(mean[:, 0]), mean[:, 1]] - np.abs(mean[regions.MOUTH_CORNERS[1], :2])
+    return lower * np.exp(-np.sum(offsets**2, axis=1) / (2 * CORNER_REACH**2))
+
+
+@cache
+def _sag(mesh: Mesh) -> np.ndarray:
+    mean = mesh.mean_shape
     right = np.c_[np.abs(mean[:, 0]), mean[:, 1]]
     sag = np.zeros_like(mean)
     for centre, radius, movement in SAGS.values():
         sag[:, :2] += np.exp(-np.sum((right - centre) ** 2, axis=1) / (2 * radius**2))[:, None] * movement
     sag[:, 0] *= np.sign(mean[:, 0])
-    below_mouth = mean[:, 1] - mean[regions.MOUTH, 1].mean()
-    sag[:, 1] -= LIP_THINNING * below_mouth * np.exp(-((below_mouth / 0.09) ** 2) - (mean[:, 0] / 0.15) ** 4)
+    x, y = mean[:, 0], mean[:, 1]
+    for edges in (np.s_[:11], np.r_[0, 19:9:-1]):  # the lower lip and the upper, each from left to right
+        inner, outer = (np.interp(x, *mean[np.array(lips)[edges], :2].T) for lips in (regions.MOUTH, regions.LIPS))
+        height = outer - inner
+        across = (y - inner) * np.sign(height.mean())
+        drawn_in = np.clip(across / (np.abs(height) + 1e-6), 0, 1) * ramp(across - np.abs(height), LIP_REACH, 0)
+        sag[:, 1] -= LIP_THINNING * height * drawn_in * ramp(np.abs(x), 0.2, 0.14)
     return sag
 
 
@@ -66,6 +95,11 @@ def backward_flow(head: Head, movement: np.ndarray, from_age: float, to_age: flo
     x, y = head.field_places.real, head.field_places.imag
     neck = (np.interp(to_age, *BUILD) / np.interp(from_age, *BUILD) - 1) * x * ramp(y, 0.2, 0.55) * ramp(y, 1.1, 0.7)
     forward += as_xy(neck * ramp(distance, 0, 0.06) * ramp(np.abs(x), 0.7, 0.35) * head.frame.axis).astype(np.float32)
+    skull = -SKULL_SHRINK * between(BUILD, from_age, to_age) * (x + 1j * (y - EYE_LEVEL))
+    lobes = 1j * EAR_GROWTH * between(SAG, from_age, to_age) * ramp(y, -0.15, 0.12)
+    ears = ramp(blur(head.on_field(Part.EARS), 0.03 * face_px), 0.02, 0.4)
+    outside = skull * ramp(y, 0.5, -0.1) * ramp(distance, 0, SKULL_REACH) + lobes * ears * ramp(distance, 0, 0.03)
+    forward += as_xy(outside * head.frame.axis).astype(np.float32)
     # The background gives way only in a narrow band, so lines behind the head stay straight.
     person = np.maximum(head.on_field(*HEAD_PARTS), on_face)
     forward = times(forward, ramp(blur(person, 0.05 * face_px), 0.02, 0.5))

@@ -1,25 +1,28 @@
 """One face's creases in old age: stitched from the bank, and fitted to its photo."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from facecore.aging.head import Head
 from facecore.aging.sketch import Sketch, sketch_atlas
+from facecore.aging.skin.complexion import Complexion, valleys
 from facecore.aging.skin.detail import BANK_FACE_PX, SEARCH_FACE_PX, DetailBank, choose_donors, detail_ratio, stitch
-from facecore.aging.zones import crease_zone, featureless_zone, predicted_zone
-from facecore.geometry.filters import blur, log_levels, luminance, ramp, resized
+from facecore.aging.skin.spots import age_spots
+from facecore.aging.zones import featureless_zone, lined_zone, nose_zone
+from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
+from facecore.geometry.filters import blur, log_levels, ramp, resized
 
+SEARCH_AGE = 75  # creases are chosen once, to suit the face at this age
 CRISP = 0.45  # the sharpness of a well-focused photo
-BLUR_WHEN_SOFT = 0.03  # face heights of blur on the creases, per unit of sharpness missing
-FOLD_BLUR = 0.011  # face heights; coarser relief is a fold, finer is a line
-FOLD_SHARE = 0.35  # on the face, where the prediction has its own folds
-NECK_FADE = 0.9, 0.6  # face heights; lower down, the donors' layers hold collars and necklaces
-LINE_GAIN = 1.15
+BLUR_WHEN_SOFT = 0.02  # face heights of blur on the creases, per unit of sharpness missing
+GRAIN_BLUR = 0.0042  # face heights; the renderer draws nothing finer
+NECK_FADE = 1.0, 0.75  # face heights; lower down, the donors' layers hold collars and necklaces
+NOSE_SHARE = 0.25  # a donor's nose would show through
+CHEEK_SHARE = 0.55  # there, a line that follows another's expression looks like a scar
 BRUSH_FEATHER = 0.007  # face heights
-DEEPEST = 0.26  # log brightness
-OWN_MARKS_GAIN = 0.55  # how much the person's own lines, freckles and pores deepen
-DARK_SKIN_GAIN = 0.4  # dark skin shows creases by their sheen, which a ratio of a low level understates
+OWN_MARKS_GAIN = 0.15  # how much the person's own lines, freckles and pores deepen
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,26 +32,37 @@ class Creases:
     pasted: np.ndarray
     blended: np.ndarray
     ratio: np.ndarray
+    spots: np.ndarray  # log RGB, at a complexion's size
 
     @classmethod
-    def search(cls, head: Head, old_texture: np.ndarray, sex: str, variation: int, bank: DetailBank) -> "Creases":
-        """`old_texture` is the face's predicted log RGB in old age. One search lets creases deepen in place."""
-        small, large = head.long_atlas(SEARCH_FACE_PX), head.long_atlas(BANK_FACE_PX)
-        face = resized(
-            luminance(old_texture), (len(old_texture) * SEARCH_FACE_PX // head.atlas.face_px, SEARCH_FACE_PX)
-        )
-        target = np.zeros(small.size_wh[::-1], np.float32)
-        target[: len(face)] = detail_ratio(face, SEARCH_FACE_PX)
-        pasted, blended = stitch(choose_donors(target * crease_zone(small), bank, bank.suited_to(sex), variation), bank)
-        ratio = detail_ratio(blended, BANK_FACE_PX)
-        folds = blur(ratio, FOLD_BLUR * BANK_FACE_PX)
-        ratio = LINE_GAIN * (ratio - folds) + folds * (0.8 + (FOLD_SHARE - 0.8) * predicted_zone(large))
-        ratio *= crease_zone(large) * ramp(large.places[1], *NECK_FADE)
-        return cls(pasted, blended, DEEPEST * np.tanh(ratio / DEEPEST))
+    def search(cls, skin: Complexion, aging: np.ndarray, sex: str, variation: int, bank: DetailBank) -> "Creases":
+        """`aging` is the log-ratio that the prediction adds by old age. One search lets creases deepen in place."""
+        small, large = (atlas_of(skin.atlas.mesh, side, NECK_BOTTOM) for side in (SEARCH_FACE_PX, BANK_FACE_PX))
+        old = resized(skin.brightness, small.size_wh[::-1]).copy()
+        old[: len(aging)] += aging
+        target = detail_ratio(old, SEARCH_FACE_PX) * resized(skin.lined, old.shape)
+        chosen = choose_donors(target, bank, bank.misfit(sex, skin.smile), variation)
+        pasted, blended = stitch(chosen, bank)
+        spots = age_spots(skin.atlas, np.random.default_rng([variation, *chosen.ravel() + 1]))
+        return cls(pasted, blended, detail_ratio(blended, 2 * BANK_FACE_PX) * _donor_zone(large), spots)
 
-    def fitted_to(self, head: Head) -> np.ndarray:
-        """Return the ratio over the head's skin box, with the skin's own marks deepened."""
-        return _fitted(head, self.ratio) + OWN_MARKS_GAIN * _own_marks(head)
+    def lit(self, skin: Complexion, bank: DetailBank) -> tuple[np.ndarray, np.ndarray]:
+        """Return the ratio as deep and as sharp as one photo would show it, and its valleys."""
+        depth = resized(bank.depth_in(skin.light_measures).astype(np.float32), self.ratio.shape)
+        ratio = _softened(skin, self.ratio) * depth
+        return ratio, valleys(resized(ratio, skin.bare.shape))
+
+
+@dataclass(frozen=True, eq=False)
+class FittedCreases:
+    valleys: np.ndarray  # in the mean shape, for the renderer
+    grain: np.ndarray  # log brightness over the skin box: what is too fine for it, and the skin's own marks deepened
+
+    @classmethod
+    def of(cls, creases: Creases, head: Head, bank: DetailBank) -> "FittedCreases":
+        ratio, lines = creases.lit(head.complexion, bank)
+        grain = head.warp_to_photo(ratio - blur(ratio, GRAIN_BLUR * BANK_FACE_PX), head.long_atlas(BANK_FACE_PX))
+        return cls(lines, grain + OWN_MARKS_GAIN * _own_marks(head))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +83,22 @@ class SketchedCreases:
         return cls(ratio * zone, cover * zone, smoothing)
 
     def fitted_to(self, head: Head) -> "SketchedCreases":
-        cover, smoothing = (head.warp_to_photo(plane, sketch_atlas()) for plane in (self.cover, self.smoothing))
-        return SketchedCreases(_fitted(head, self.ratio), cover, smoothing)
+        planes = _softened(head.complexion, self.ratio), self.cover, self.smoothing
+        return SketchedCreases(*(head.warp_to_photo(plane, sketch_atlas()) for plane in planes))
 
 
-def _fitted(head: Head, ratio: np.ndarray) -> np.ndarray:
-    """Lay the bank's detail over the skin, no sharper than the photo is."""
-    if (missing := CRISP - head.sharpness) > 0:
-        ratio = blur(ratio, missing * BLUR_WHEN_SOFT * BANK_FACE_PX)
-    gain = 1 + DARK_SKIN_GAIN * float(ramp(head.skin_rgb[1], 110, 50))
-    return head.warp_to_photo(ratio * gain, head.long_atlas(BANK_FACE_PX))
+@cache
+def _donor_zone(atlas: Atlas) -> np.ndarray:
+    x, y = atlas.places
+    cheeks = ramp(np.abs(x), 0.1, 0.18) * ramp(y, -0.04, 0.08) * ramp(y, 0.55, 0.42)
+    shares = (1 - (1 - NOSE_SHARE) * nose_zone(atlas)) * (1 - (1 - CHEEK_SHARE) * cheeks)
+    return lined_zone(atlas) * ramp(y, *NECK_FADE) * shares
+
+
+def _softened(skin: Complexion, ratio: np.ndarray) -> np.ndarray:
+    """Make the bank's detail no sharper than the photo is."""
+    missing = CRISP - skin.sharpness
+    return blur(ratio, missing * BLUR_WHEN_SOFT * BANK_FACE_PX) if missing > 0 else ratio
 
 
 def _own_marks(head: Head) -> np.ndarray:

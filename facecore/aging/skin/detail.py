@@ -15,12 +15,17 @@ from facecore.geometry.filters import blur
 BANK_FACE_PX, SEARCH_FACE_PX = 320, 80
 ROWS, COLUMNS = 9, 5  # patches, each a fifth of a face high
 PATCH_PX, SEARCH_PATCH_PX = BANK_FACE_PX // COLUMNS, SEARCH_FACE_PX // COLUMNS
-LEVELS_PER_LOG = 200  # how a layer is stored in a byte, round 128
+REGIONS = {"forehead": slice(0, 2), "eyes": slice(2, 4), "mouth": slice(4, 7), "neck": slice(7, 9)}  # their rows
+LEVELS_PER_LOG = 250  # how a layer is stored in a byte, round 128
 BASE_BLUR = 0.035  # face heights; what is smoother than this is light, not skin
 GRADIENT_WEIGHT = 1.0  # lambda of Eq. 10
 SEAM_PX = 2  # either side of a border, at the search's size
 MOST_SEAM_COST = 1.3  # unrelated patches cost 2
-SEAM_WEIGHT = 0.12
+SEAM_WEIGHT = 0.05
+COHERENCE = 0.9  # how far a patch goes by its whole region, since a fold runs through several
+SMILE_COSTS = np.array([0, 0, 0.08, 0.08, 0.25, 0.25, 0.25, 0, 0])  # per unit of difference, by row
+MAN_FOR_WOMAN_COSTS = np.array([0.1, 0.1, 0.1, 0.1, 9, 9, 9, 9, 9])
+DEPTH_RANGE = 0.9, 1.25  # the renderer and the camera's shoulder soften creases in bright light too
 VARIATION_NOISE = 0.15  # of the cost; enough to reorder the plausible patches, not to admit the poor ones
 
 
@@ -32,6 +37,8 @@ class DetailBank:
     layers_ends: np.ndarray
     usable: np.ndarray  # donors x rows x columns: the patches that passed screening
     female: np.ndarray  # per donor
+    smiles: np.ndarray  # per donor
+    depth_weights: np.ndarray  # of the light's measures, for the log of a crease's depth; the last is a constant
 
     def layer(self, donor: int) -> np.ndarray:
         return _as_log(self.stored_layer(donor))
@@ -47,6 +54,16 @@ class DetailBank:
 
     def suited_to(self, sex: str) -> np.ndarray:
         return self.female | (sex == "male")  # a man's skin may carry stubble
+
+    def misfit(self, sex: str, smile: float) -> np.ndarray:
+        """Return a cost for each donor and row, by their sex and expression."""
+        stubble = np.outer(~self.suited_to(sex), MAN_FOR_WOMAN_COSTS)
+        return stubble + np.outer(np.abs(self.smiles - smile), SMILE_COSTS)
+
+    def depth_in(self, light_measures: np.ndarray) -> np.ndarray:
+        """Return how dark a crease looks at each place in this light, beside one in a usual light."""
+        depth = np.exp(np.tensordot(self.depth_weights[:-1], light_measures, 1) + self.depth_weights[-1])
+        return depth.clip(*DEPTH_RANGE)
 
     @cached_property
     def small_layers(self) -> np.ndarray:
@@ -76,13 +93,18 @@ def patch_descriptors(pictures: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-6)
 
 
-def choose_donors(target: np.ndarray, bank: DetailBank, allowed: np.ndarray, variation: int) -> np.ndarray:
-    """Return each patch's donor, or -1 where none is usable. Mirrored patches share one."""
+def choose_donors(target: np.ndarray, bank: DetailBank, unsuited: np.ndarray, variation: int) -> np.ndarray:
+    """Return each patch's donor, or -1 where none is usable. Mirrored patches share one.
+
+    `unsuited` is a further cost, for each donor and row.
+    """
     costs = 2 - 2 * np.vecdot(bank.descriptors, patch_descriptors(target))
+    for rows in REGIONS.values():
+        costs[:, rows] += COHERENCE * (costs[:, rows].mean((1, 2), keepdims=True) - costs[:, rows])
     if variation:
         random = np.random.default_rng(variation)
-        costs += VARIATION_NOISE * (random.normal(size=(len(costs), 1, 1)) + random.normal(size=(len(costs), ROWS, 1)))
-    costs = np.where(bank.usable & allowed[:, None, None], costs, np.inf)
+        costs += VARIATION_NOISE * random.normal(size=(len(costs), 1, 1))
+    costs = np.where(bank.usable, costs + unsuited[..., None], np.inf)
     costs = (costs + costs[..., ::-1]) / 2
     chosen = np.full((ROWS, COLUMNS), -1)
     for row in range(ROWS):

@@ -5,14 +5,27 @@ import numpy as np
 
 from facecore.aging.head import Head
 from facecore.aging.render.change import Canvas
-from facecore.aging.zones import crease_zone, painted_zone, predicted_zone
+from facecore.aging.skin.complexion import Complexion
+from facecore.aging.skin.finisher import FINISHED_ROWS
+from facecore.aging.zones import crease_zone, predicted_zone
 from facecore.face.parts import Part
-from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, luminance, ramp, resized, times
+from facecore.geometry.atlas import Atlas, atlas_of
+from facecore.geometry.filters import (
+    DARK_FLOOR,
+    blur,
+    local_mean,
+    log_levels,
+    luminance,
+    ramp,
+    resized,
+    times,
+    weighted_mean,
+)
 
 SHADE_TINT = (0.88, 1.03, 1.1)  # light that leaves skin through a crease is redder
-HIGHLIGHT_KNEE = 1.5  # brightening slows as it nears white, so that it never clips
-COLOUR_SHARE = 0.7  # of the predicted change of colour; its blotches show more than those of brightness
-TRAIT_REACH, FAINT_TRAIT = 0.06, 0.03  # face heights; log brightness
+HIGHLIGHT_KNEE, BRIGHTEST = 1.5, 251  # brightening slows as it nears white, so that it never clips
+# A camera squeezes its brightest levels, so they darken less. On pale skin that is red, and shade would turn grey.
+SHOULDER = 0.45 * ramp(np.arange(256, dtype=np.float32), 175, 265)
 TONE_BLUR = 0.06  # face heights
 # Creases lie between these sizes, in face heights. Pores are finer and the modelling of the face is coarser.
 PORE_BLUR, CREASE_BLUR, FOLD_BLUR = 0.003, 0.013, 0.04
@@ -23,21 +36,28 @@ def tinted(log_ratio: np.ndarray) -> np.ndarray:
     return cv2.merge([log_ratio * share for share in SHADE_TINT])
 
 
-def guided_ratio(head: Head, texture_change: np.ndarray) -> np.ndarray:
-    """Return the paper's grey change as a log-ratio of RGB in the mean shape, so that colour is carried over."""
-    return tinted(resized(texture_change, head.texture.visible.shape) * painted_zone(head.atlas))
+def on_plain_skin(skin: Complexion, change: np.ndarray) -> np.ndarray:
+    """Take a change of brightness that is known only on the mesh, keep the skin's tone, and let it run out softly."""
+    atlas = atlas_of(skin.atlas.mesh, skin.atlas.face_px)
+    known = predicted_zone(atlas) * skin.seen[FINISHED_ROWS]
+    change = resized(change, known.shape)
+    change = change - weighted_mean(change, _tone_weight(skin, atlas))
+    reach_px = TONE_BLUR * atlas.face_px
+    tone = local_mean(change, known, reach_px) * ramp(blur(known, reach_px), 0.0, 0.6)
+    return tone + (change - tone) * known
 
 
-def keeping_tone(head: Head, ratio: np.ndarray) -> np.ndarray:
-    """Keep the skin's tone, and let a change that is known only on the mesh run out softly beyond it."""
-    known = predicted_zone(head.atlas) * head.texture.visible
-    plain = known * crease_zone(head.atlas) * (1 + 3 * head.atlas.cheeks_and_nose) + 1e-6
-    ratio = ratio - np.array(cv2.sumElems(times(ratio, plain))[:3], np.float32) / plain.sum()
-    natural = tinted(luminance(ratio))
-    ratio = natural + COLOUR_SHARE * blur(ratio - natural, 1.0)
-    tone = local_mean(ratio, known, TONE_BLUR * head.atlas.face_px)
-    tone = times(tone, ramp(blur(known, TONE_BLUR * head.atlas.face_px), 0.0, 0.6))
-    return tone + times(ratio - tone, known)
+def keep_tone(skin: Complexion, ratio: np.ndarray) -> None:
+    """Take out of a log-ratio of RGB what would change the skin's usual colour."""
+    atlas = atlas_of(skin.atlas.mesh, skin.atlas.face_px)
+    weight = _tone_weight(skin, atlas)
+    cast = np.array(cv2.sumElems(times(ratio, weight))[:3], np.float32) / weight.sum()
+    ratio -= cv2.merge([channel * atlas.face_weight for channel in cast])
+
+
+def _tone_weight(skin: Complexion, atlas: Atlas) -> np.ndarray:
+    plain = predicted_zone(atlas) * crease_zone(atlas) * skin.seen[FINISHED_ROWS]
+    return plain * (1 + 3 * atlas.cheeks_and_nose) + 1e-6
 
 
 def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
@@ -47,7 +67,8 @@ def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
     change -= 1
     change *= rgb + DARK_FLOOR
     slowing = change.clip(0, np.inf)
-    slowing /= (255.5 - rgb).clip(0.5, np.inf)
+    change -= (change - slowing) * cv2.LUT(head.levels[head.skin_box.slices], SHOULDER)
+    slowing /= (BRIGHTEST - rgb).clip(0.5, np.inf)
     slowing += HIGHLIGHT_KNEE
     change *= HIGHLIGHT_KNEE
     rgb += np.divide(change, slowing, out=change)
@@ -67,10 +88,3 @@ def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray, by_hand: bool
     if not by_hand:
         relief *= ramp(cv2.dilate(np.abs(relief), np.ones((3, 3))), MOST_EDGE, LEAST_EDGE)
     rgb[:] = times(rgb + DARK_FLOOR, cv2.exp(-amount * relief * (zone + 0.7 * neck))) - DARK_FLOOR
-
-
-def keeping_traits(head: Head, correction: np.ndarray, traits: np.ndarray) -> np.ndarray:
-    """Take out of a correction the part that only undoes the person's own traits, as Eq. 6 would keep them."""
-    own, reach = resized(traits, correction.shape), TRAIT_REACH * head.atlas.face_px
-    undone = np.minimum(blur(luminance(correction) * own, reach), 0) / (blur(own * own, reach) + FAINT_TRAIT**2)
-    return correction - tinted(undone * own)

@@ -41,8 +41,8 @@ class Step:
 
 
 def half_precision() -> torch.autocast:
-    """Only on a GPU: most CPUs emulate bfloat16, many times more slowly than they run float32."""
-    return torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda")
+    """Only where the hardware has it: other CPUs emulate bfloat16, many times more slowly than they run float32."""
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported())
 
 
 def timed_steps(checkpoint: Path, minutes: float, network: nn.Module, aids: dict[str, Any]) -> Iterator[Step]:

@@ -90,9 +90,9 @@ class Network(nn.Module):
         return self.head(self.top_down(features)).float()
 
 
-def _start_from_imagenet(network: Network) -> None:
+def start_from_imagenet(resnet: ResNet) -> None:
     weights = load_file(hf_hub_download(PRETRAINED, "model.safetensors"))
-    network.backbone.load_state_dict({name: weights[name] for name in network.backbone.state_dict()})
+    resnet.load_state_dict({name: weights[name] for name in resnet.state_dict()})
 
 
 def allowed_parts() -> Tensor:
@@ -116,7 +116,7 @@ def lamplit(rgb: Tensor) -> Tensor:
 
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
     if not checkpoint.exists():
-        _start_from_imagenet(network)
+        start_from_imagenet(network.backbone)
     collages, allowed = Collages(work, np.random.default_rng()), allowed_parts()
 
     def losses(done: float) -> dict[str, Tensor]:

@@ -22,8 +22,8 @@ Inputs = list[np.ndarray]
 CALIBRATION_SETS = ["helen", "lfw", "fairface", "london", "officials"]
 PHOTOS_PER_SET = 24
 _BODY = {"op_types_to_quantize": ["Conv", "Add", "Relu", "Resize", "Gemm"]}
-# The refiner's rounding ends up in the picture, so its finest layers and its sums stay in floats. Rare peaks clip.
-_REFINER = {
+# The skin networks' rounding ends up in the picture, so their finest layers and sums stay in floats. Rare peaks clip.
+_SKIN = {
     "op_types_to_quantize": ["Conv"],
     "extra_options": {"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05},
 }
@@ -36,7 +36,7 @@ PLANS: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
         {"op_types_to_quantize": [*_BODY["op_types_to_quantize"], "MaxPool"]},
         ("/backbone", "/sides", "/top_down", "/fine_hint", "/coarse_hint", "/Add"),
     ),
-    "refiner": (_REFINER, ("/reading", "/writing.2", "/writing.1")),
+    **dict.fromkeys(["renderer", "finisher"], (_SKIN, ("/reading", "/writing.2", "/writing.1"))),
 }
 
 

@@ -125,5 +125,5 @@ def test_grey_hair_regains_a_colour_that_can_be_chosen(example_face):
 def test_dye_leaves_the_skin_and_coloured_hair_alone(example_face, man):
     old = example_face("older-woman")
     for face, part in ((old, Part.SKIN), (man.replace(age=60), Part.HAIR)):
-        on, off = (reage(face, 30, grey_hair=amount, hair_colour="#903818") for amount in (1, 0))
+        on, off = (reage(face, 42, grey_hair=amount, hair_colour="#903818") for amount in (1, 0))
         assert np.mean(cv2.absdiff(on, off).max(2)[area(face, part, -12)] > 12) < 0.02

@@ -14,11 +14,17 @@ def bank_of(layers, usable=None):
     levels = np.rint(np.array(layers) * detail.LEVELS_PER_LOG + 128).clip(0, 255).astype(np.uint8)
     files = [cv2.imencode(".jpg", layer, [cv2.IMWRITE_JPEG_QUALITY, 100])[1].tobytes() for layer in levels]
     usable = np.ones((len(files), ROWS, COLUMNS), bool) if usable is None else usable
-    return DetailBank(**joined("layers", files), usable=usable, female=np.zeros(len(files)))
+    return DetailBank(
+        **joined("layers", files),
+        usable=usable,
+        female=np.arange(len(files)) % 2 == 0,
+        smiles=np.arange(len(files)),
+        depth_weights=np.zeros(4),
+    )
 
 
 def choose(target, bank, allowed=(True, True, True), variation=0):
-    return choose_donors(target, bank, np.array(allowed), variation)
+    return choose_donors(target, bank, np.outer(np.where(allowed, 0, 9), np.ones(ROWS)), variation)
 
 
 @pytest.fixture
@@ -94,3 +100,10 @@ def test_the_detail_ratio_keeps_a_crease_and_drops_the_light():
     ratio = detail.detail_ratio(levels, 200)[:, 40:-40]
     np.testing.assert_allclose(ratio[100], -0.28, atol=0.03)
     np.testing.assert_allclose(ratio[:60], 0, atol=0.005)
+
+
+def test_a_donor_of_another_expression_or_a_mans_chin_costs_more(skins):
+    costs = bank_of(skins).misfit("female", smile=2)
+    forehead, mouth = costs[:, 0], costs[:, detail.REGIONS["mouth"].start]
+    assert forehead[0] == forehead[2] == 0
+    assert mouth[2] == 0 < mouth[0] < mouth[1]

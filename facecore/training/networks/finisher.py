@@ -1,9 +1,10 @@
-"""The refiner: it corrects the guided prediction until a critic cannot tell it from real skin of that age.
+"""The finisher: it corrects redrawn skin until a critic cannot tell it from real skin of that age.
 
 Everything happens in the mean shape and in log RGB. No judge takes part.
 """
 
 import copy
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,15 +12,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from facecore.aging.skin.shading import SHADE_TINT
 from facecore.bundle import Bundle
 from facecore.training.networks import loop
-from facecore.training.networks.critics import AgeReader, Critic, critic_view
+from facecore.training.networks.critics import AgeReader, Critic, Features, critic_view
 from facecore.training.networks.pairs import HEIGHT, WIDTH, AgePairs
 
 INPUT_SHAPES = [(1, 3, HEIGHT, WIDTH), (1, 3)]
 FULL_EFFECT_GAP = 0.1  # in the square root of age / 100; with no gap there is no change
-WEIGHTS = {"change": 1.0, "tone": 3.0, "age": 5.0, "slope": 1.0}
-SLOPE_EVERY = 8  # steps between the critic's gradient penalties (Karras et al. 2020)
+WEIGHTS = {"fool": 1.0, "age": 5.0, "change": 2.0, "colour": 20.0, "tone": 8.0, "blotch": 150.0}
+RATES = {"learner": 4e-4, "critic": 1.5e-3}
+MEASURED_BATCHES = 30
 
 
 class Block(nn.Module):
@@ -51,17 +54,17 @@ class Network(nn.Module):
                 nn.init.xavier_normal_(layer.weight)
         nn.init.zeros_(self.out.weight)
 
-    def forward(self, guided: Tensor, conditions: Tensor) -> Tensor:
+    def forward(self, redrawn: Tensor, conditions: Tensor) -> Tensor:
         style = self.style(conditions * 4 - 2)
-        level = guided.mean((2, 3), keepdim=True)
-        skips = [functional.leaky_relu(self.down[0]((guided - level) * 4 + (level - 4.8) * 0.5), 0.2)]
+        level = redrawn.mean((2, 3), keepdim=True)
+        skips = [functional.leaky_relu(self.down[0]((redrawn - level) * 4 + (level - 4.8) * 0.5), 0.2)]
         for index, block in enumerate(self.reading):
             x = functional.leaky_relu(self.down[index + 1](skips[-1]), 0.2)
             skips.append(block(x + self.place.to(x.dtype) if index == 0 else x, style))
         x = skips.pop()
         for index in reversed(range(len(self.writing))):
             x = self.writing[index](skips[index] + functional.interpolate(self.up[index](x), scale_factor=2.0), style)
-        gate = torch.tanh((conditions[:, 1] - conditions[:, 0]).abs() / FULL_EFFECT_GAP)
+        gate = torch.tanh(((conditions[:, 1] - conditions[:, 0]) / FULL_EFFECT_GAP) ** 2)
         return (
             functional.pixel_shuffle(self.out(functional.leaky_relu(x, 0.2)), 2).float()
             * 0.15
@@ -71,54 +74,67 @@ class Network(nn.Module):
 
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
     """`network` ends as a running average of the one that learns."""
-    pairs, learner, critic, reader = AgePairs(work, bundle), copy.deepcopy(network), Critic(), AgeReader()
-    parts: dict[str, nn.Module] = {"learner": learner, "critic": critic, "reader": reader}
+    pairs, learner, critic = AgePairs(work, bundle), copy.deepcopy(network), Critic()
+    features, reader = Features(), AgeReader(bundle)
+    parts: dict[str, nn.Module] = {"learner": learner, "critic": critic}
     optimisers = {
-        name: torch.optim.AdamW(
-            part.to(memory_format=torch.channels_last).parameters(), 1, betas, weight_decay=decay, fused=True
-        )
-        for (name, part), betas, decay in zip(
-            parts.items(), [(0.3, 0.99), (0.0, 0.99), (0.9, 0.99)], [0.01, 0.01, 0.1], strict=True
-        )
+        name: torch.optim.AdamW(part.to(memory_format=torch.channels_last).parameters(), 1, (0.3, 0.99), fused=True)
+        for name, part in parts.items()
     }
-    rates = {"learner": 6e-4, "critic": 8e-4, "reader": 2e-3}
     aids = parts | {f"{name} optimiser": optimiser for name, optimiser in optimisers.items()}
+    count = loop.BATCH // 8
+    for batch in (pairs.draw(count) for _ in range(MEASURED_BATCHES)):
+        critic.measure(features(critic_view(batch.real, batch.shared)))
 
     for step in loop.timed_steps(checkpoint, minutes, network, aids):
-        pace = min((step.number + 1) / 100, 1, 2.1 - 2 * step.done)
-        batch = pairs.draw(loop.BATCH // 4)
-        real = critic_view(batch.real, batch.shared).requires_grad_(step.number % SLOPE_EVERY == 0)
+        batch = pairs.draw(count)
+        claim, false_claim = batch.conditions[:, 1:], batch.conditions[:, ::2]
         with loop.half_precision():
-            change = learner(batch.guided, batch.conditions) * batch.paintable
-            fake = critic_view(batch.guided + change, batch.shared)
-            claim, false_claim = batch.conditions[:, 1:], batch.conditions[:, ::2]
-            (fake_odds,), (real_odds, misdated_odds) = critic(fake, claim), critic(real, claim, false_claim)
-            misread = (reader.train()(real.detach()) - batch.conditions[:, 1]).abs().mean()
-            apparent = reader.eval()(fake)
-        coarse = functional.avg_pool2d(change, 16)
+            change = learner(batch.uncovered, batch.conditions) * batch.paintable
+            finished = batch.redrawn + change
+            fake_odds = critic(features(critic_view(finished, batch.shared)), claim)
+            real_odds = critic(features(critic_view(batch.real, batch.shared)), claim, false_claim)
+            apparent = reader(finished)
+        grey = change.mean(1, keepdim=True)
         own = {
-            "fool": functional.softplus(-fake_odds).mean(),
-            "age": (apparent - batch.conditions[:, 1]).abs().mean() * min(1, step.done * 8),
-            "change": (change.abs() * pairs.likeness).mean() + 2 * (change - change.mean(1, keepdim=True)).abs().mean(),
-            "tone": coarse.square().mean() * 10 + change.mean((2, 3)).abs().mean(),
+            "fool": _mean(functional.softplus(-odds) for odds in fake_odds),
+            "age": (apparent - claim[:, 0]).abs().mean(),
+            "change": (grey.abs() * pairs.likeness).mean(),
+            "colour": (change - grey * torch.tensor(SHADE_TINT)[:, None, None]).abs().mean(),
+            "tone": functional.avg_pool2d(grey, 16, 4).abs().mean(),
+            "blotch": _blotchiness(grey, pairs.plain),
         }
         # A real face under the wrong age is a fake too, which teaches the critic what age looks like.
         gap = ((claim - false_claim)[:, :1].abs() / 0.25).clamp(max=1)
         rival = {
-            "critic": functional.softplus(fake_odds).mean() + 1.3 * functional.softplus(-real_odds).mean(),
-            "misdated": 0.5 * (functional.softplus(misdated_odds) * gap).mean(),
+            "fake": _mean(map(functional.softplus, fake_odds)),
+            "real": 1.3 * _mean(functional.softplus(-odds[:, 0]) for odds in real_odds),
+            "misdated": 0.3 * _mean(functional.softplus(odds[:, 1]) * gap for odds in real_odds),
         }
-        if real.requires_grad:
-            (slope,) = torch.autograd.grad(real_odds.mean(1).sum(), real, create_graph=True)
-            rival["slope"] = slope.square().sum((1, 2, 3)).mean() * SLOPE_EVERY
-        for name, losses in {"learner": own, "critic": rival, "reader": {"misread": misread}}.items():
-            optimisers[name].param_groups[0]["lr"] = rates[name] * pace * (step.rate_share if name == "learner" else 1)
+        pace = min((step.number + 1) / 50, 1, 2.1 - 2 * step.done)
+        for name, losses in {"learner": own, "critic": rival}.items():
+            optimisers[name].param_groups[0]["lr"] = RATES[name] * pace
             optimisers[name].zero_grad()
             total = torch.stack([WEIGHTS.get(key, 1) * loss for key, loss in losses.items()]).sum()
             total.backward(inputs=list(parts[name].parameters()), retain_graph=name == "learner")
         for optimiser in optimisers.values():
             optimiser.step()
         with torch.no_grad():
-            share = max(0.002, 5 / (step.number + 5))
+            share = max(0.005, 5 / (step.number + 5))
             torch._foreach_lerp_(list(network.parameters()), list(learner.parameters()), share)
-        step.show(own | rival | {"misread": misread})
+        step.show(own | rival)
+
+
+def _blotchiness(grey: Tensor, zone: Tensor) -> Tensor:
+    """Return how much of a change is curved both ways at the size of a fingertip. A crease is curved one way only."""
+    smooth, zone = (functional.avg_pool2d(functional.avg_pool2d(x, 4, 2, 1), 3, 1, 1) for x in (grey, zone))
+    middle, corners = smooth[..., 2:-2, 2:-2], smooth[..., 4:, :] - smooth[..., :-4, :]
+    xx = smooth[..., 2:-2, 4:] + smooth[..., 2:-2, :-4] - 2 * middle
+    yy = smooth[..., 4:, 2:-2] + smooth[..., :-4, 2:-2] - 2 * middle
+    xy = (corners[..., 4:] - corners[..., :-4]) / 4
+    least = ((xx + yy).abs() / 2 - (((xx - yy) / 2) ** 2 + xy**2 + 1e-9).sqrt()).relu()
+    return (least * zone[..., 2:-2, 2:-2]).mean()
+
+
+def _mean(heads: Iterable[Tensor]) -> Tensor:
+    return torch.stack([losses.mean() for losses in heads]).mean()

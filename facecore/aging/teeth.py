@@ -1,0 +1,69 @@
+"""Give a grown child an adult's upper teeth, and an adult made a child its milk teeth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facecore.aging.head import Head
+from facecore.aging.render.change import Canvas
+from facecore.appearance.model import frontal_shape
+from facecore.face.parts import Part
+from facecore.geometry import regions
+from facecore.geometry.align import Frame
+from facecore.geometry.box import Box
+from facecore.geometry.filters import blur, local_mean, luminance, ramp, times
+from facecore.geometry.warp import look_up
+
+# A row's picture: across from the middle of the mouth, and down from the upper lip's edge, in face heights.
+ROW_FACE_PX, ROW_HW = 480, (48, 192)
+ROW = Frame(complex(-ROW_HW[1] / 2 + 0.5, -4) / ROW_FACE_PX, 1 / ROW_FACE_PX)
+UPPER_LIP = np.array(regions.MOUTH)[np.r_[0, 19:9:-1]]  # its inner edge, from left to right
+SHOWN_AREA = 0.0006, 0.002  # square face heights of teeth, over which they come to be replaced
+TOOTHLESS_SMILE = 0.3, 0.7
+ENAMEL_PER_SKIN = np.array([0.92, 1.08, 1.15], np.float32)  # where no tooth shows
+
+
+@dataclass(frozen=True)
+class Teeth:
+    """Means of many smiles: RGB beside the enamel's brightest, and how much of each pixel is gum or upper tooth."""
+
+    adult: np.ndarray
+    milk: np.ndarray
+
+
+@dataclass(frozen=True)
+class NewTeeth:
+    box: Box  # of the head's view
+    rgb: np.ndarray
+    alpha: np.ndarray
+
+    @classmethod
+    def of(cls, head: Head, row: np.ndarray) -> "NewTeeth":
+        box = Box.around(head.points[regions.MOUTH], 0.02 * head.face_px, head.rgb.shape)
+        view, own = Frame(box.corner, 1), head.rgb[box.slices]
+        teeth, gap = (head.parsing.seen_through(view, own.shape, part) for part in (Part.TEETH, Part.MOUTH))
+        between_lips = regions.region_mask(view.inward(head.points), [regions.MOUTH], own.shape)
+        opening = ramp(teeth + gap + 0.5 * blur(between_lips, 0.003 * head.face_px + 0.3), 0.6, 1.15)
+        showing = float(ramp(teeth.sum() / head.face_px**2, *SHOWN_AREA))
+
+        places, lip = head.places_on(view, own.shape), head.frame.inward(head.points[UPPER_LIP])
+        frontal, lip_x = frontal_shape(head.points[: regions.POINT_COUNT], head.mesh)[0], np.sort(lip[:, 0])
+        across = np.interp(places.real, lip_x, frontal[UPPER_LIP, 0] - frontal[UPPER_LIP[5], 0])
+        in_row = ROW.inward(np.dstack([across, places.imag - np.interp(places.real, lip_x, lip[:, 1])]))
+        drawn = look_up(blur(row, 0.35 * ROW_FACE_PX / head.face_px), in_row.astype(np.float32))
+
+        lit = brightest_teeth(own, teeth)
+        enamel = showing * local_mean(own, lit, 0.15 * head.face_px) + (1 - showing) * head.skin_rgb * ENAMEL_PER_SKIN
+        wanted = max(showing, float(ramp(head.complexion.smile, *TOOTHLESS_SMILE)))
+        return cls(box, drawn[..., :3] * enamel, drawn[..., 3] * opening * wanted)
+
+    def apply(self, canvas: Canvas, amount: float) -> None:
+        rgb = canvas.rgb[self.box.slices]
+        rgb += times(np.minimum(self.rgb, 255) - rgb, amount * self.alpha)
+        canvas.contrast[self.box.slices] *= 1 - amount * self.alpha
+
+
+def brightest_teeth(rgb: np.ndarray, teeth: np.ndarray) -> np.ndarray:
+    """Return a weight for the pixels that show the enamel's colour."""
+    brightness = luminance(rgb)
+    return teeth * (brightness >= np.quantile(brightness[teeth >= 0.5 * teeth.max()], 0.6)) + 1e-9

@@ -1,0 +1,1 @@
+"""What the skin renderer and the detail bank learn from."""
