@@ -1,6 +1,7 @@
 """Each recogniser's gallery through the library, from 10 to 10,000 people."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 
 from facecore.bench.inputs import Inputs, Shot
@@ -28,18 +29,12 @@ def galleries(inputs: Inputs) -> Iterator[Figure | NotTimed]:
 
 def crowd(faces: list[Face], people: int, method: str | None = None) -> Gallery:
     """Return a gallery of a few faces under many names. Search is exhaustive, so it costs what strangers would."""
-    gallery, few = Gallery(method), Gallery(method)
+    gallery, few = Gallery(method, download=False), Gallery(method, download=False)
     for index, face in enumerate(faces[:people]):
         few.enrol(f"Person {index}", face)
-    while True:
-        gallery.merge(few)
-        if len(gallery) == people:
-            return gallery
-        for number, name in enumerate(few.people, len(gallery)):
-            if number < people:
-                few.rename(name, f"Person {number}")
-            else:
-                few.remove(name)
+    photos = cycle(few.people.values())
+    gallery.restore({f"Person {number}": next(photos) for number in range(people)})
+    return gallery
 
 
 def _one_method(method: str, enrolled: list[Path], probes: list[Path], out: Path) -> list[Figure]:

@@ -1,5 +1,6 @@
 """The `facecore gallery` commands."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -16,14 +17,15 @@ from facecore.cli.parameters import Photos
 from facecore.errors import FacecoreError, message_for, reason_for
 from facecore.files import write_whole
 from facecore.recognition.names import checked_name, name_from_path
-from facecore.recognition.options import METHODS, MOST_PEOPLE
+from facecore.recognition.options import METHODS, MOST_PEOPLE, STRICTNESSES, USUAL_STRICTNESS
 
 if TYPE_CHECKING:
     from facecore.recognition.gallery import Gallery
 
     Recogniser = str
+    Strictness = str
 else:
-    Recogniser = Literal[METHODS]
+    Recogniser, Strictness = Literal[METHODS], Literal[STRICTNESSES]
 
 app = typer.Typer(
     help="Keep a gallery of people who agreed to it, and find faces in it. A match is no evidence of identity.",
@@ -33,9 +35,14 @@ app = typer.Typer(
 NOT_A_PHOTO = "Its name does not end as a photo's does. If it is one, give it by itself."
 
 File = Annotated[Path, typer.Argument(metavar="GALLERY", dir_okay=False, help="The gallery's file.")]
-Method = Annotated[Recogniser | None, typer.Option(show_default="the gallery's, or the best at hand")]
+Method = Annotated[Recogniser | None, typer.Option(show_default="the gallery's, or else SFace if it can be had")]
 Views = Annotated[bool | None, typer.Option("--views/--no-views", help="Use six synthetic views of each photo.")]
 Aged = Annotated[bool | None, typer.Option("--aged/--no-aged", help="Use older versions of each photo.")]
+
+
+@app.callback()
+def _once_only() -> None:
+    logging.getLogger("facecore.recognition.download").setLevel(logging.ERROR)  # the status line says the same
 
 
 @app.command()
@@ -85,6 +92,7 @@ def identify(
     method: Method = None,
     views: Views = None,
     aged: Aged = None,
+    strictness: Annotated[Strictness, typer.Option(help="How alike a face must be to be named.")] = USUAL_STRICTNESS,
 ) -> None:
     """Look for every face of each photo in the gallery."""
     from facecore.face.finder import require_faces
@@ -102,10 +110,10 @@ def identify(
     for path in inputs.bases:
         results = []
         with _skipping(path, inputs):
-            results = [gallery.identify(face, top) for face in require_faces(path)]
+            results = gallery.identify_all(require_faces(path), top, strictness)
         rows += rows_of(shown := typer.format_filename(path), results)
         for number, matches in enumerate(results, 1):
-            typer.echo(f"{shown}, face {number}: {matches[0].name if matches[0].accepted else 'no match'}")
+            typer.echo(f"{shown}, face {number}: {matches[0].answer}")
             for match in matches:
                 typer.echo(f"  {match.score:6.2f} (threshold {match.threshold:.2f})  {match.name}, {match.view}")
     if csv:
@@ -118,7 +126,7 @@ def list_people(file: File) -> None:
     """Print each person's number of photos and name."""
     from facecore.recognition.gallery import Gallery
 
-    for name, entries in Gallery.load(file).people.items():
+    for name, entries in Gallery.load(file, download=False).people.items():
         typer.echo(f"{len(entries)}\t{name}")
 
 
@@ -130,10 +138,21 @@ def rename(file: File, old: str, new: str) -> None:
 
 
 @app.command()
-def remove(file: File, name: str) -> None:
-    """Remove a person with all their photos."""
+def merge(file: File, name: str, into: str) -> None:
+    """Move all of a person's photos to another name in the gallery."""
     with _edited(file) as gallery:
-        gallery.remove(name)
+        gallery.merge_people(name, into)
+
+
+@app.command()
+def remove(
+    file: File,
+    name: str,
+    photo: Annotated[int | None, typer.Option(min=1, help="Remove only this photo; 1 is the first enrolled.")] = None,
+) -> None:
+    """Remove a person with all their photos, or one photo."""
+    with _edited(file) as gallery:
+        gallery.remove(name, photo)
 
 
 def _ready(gallery: "Gallery") -> "Gallery":
@@ -195,7 +214,7 @@ def _edited(file: Path) -> Iterator["Gallery"]:
     from facecore.recognition.gallery import Gallery
 
     with _alone_with(file):
-        gallery = Gallery.load(file)
+        gallery = Gallery.load(file, download=False)
         yield gallery
         gallery.save(file)
 

@@ -82,7 +82,7 @@ class Scores:
 
     def _threshold(self, people: int) -> float:
         comparisons = people * (1 + SHORTLISTED_VIEWS * self.gallery.views)
-        return thresholds_of(self.gallery.method, default_bundle()).at(comparisons)
+        return thresholds_of(self.gallery.method, default_bundle()).at(comparisons).named
 
     def _none_drawn(self, marked: np.ndarray, draws: int) -> np.ndarray:
         return hypergeom.pmf(0, np.sum(~np.isnan(self.others), axis=1), marked.sum(1), draws).round(9)

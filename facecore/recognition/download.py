@@ -1,10 +1,10 @@
 """SFace's file: the one that FACECORE_SFACE names, or the Hub's, checked by hash and cached."""
 
-import contextlib
 import hashlib
+import logging
 import os
 import threading
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from facecore.errors import FacecoreError
@@ -12,6 +12,8 @@ from facecore.errors import FacecoreError
 REPO, FILE = "opencv/face_recognition_sface", "face_recognition_sface_2021dec.onnx"
 SHA256 = "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79"
 THREAD_NAME = "sface-download"
+ANSWER_SECONDS, STALL_SECONDS = 3.0, 20.0  # for the Hub's first word, and between later ones
+HOW_TO_GET = f"To get it, start again with the Hugging Face Hub in reach, or set FACECORE_SFACE to a copy of {FILE}."
 
 
 def sface_at_hand() -> Path | None:
@@ -26,35 +28,74 @@ def sface_at_hand() -> Path | None:
     return Path(cached) if isinstance(cached, str) and _is_sface(Path(cached)) else None
 
 
-def fetch_sface() -> Path:
-    """Return SFace's file, downloading it if need be. Over a dead connection this takes minutes to fail."""
-    if at_hand := sface_at_hand():
-        return at_hand
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+class Download(threading.Thread):
+    """Fetches SFace unless it is at hand. In a thread, since the Hub's client retries a dead line for minutes."""
 
-    damaged = isinstance(try_to_load_from_cache(REPO, FILE), str)
-    try:
-        path = Path(hf_hub_download(REPO, FILE, force_download=damaged, token=False))
-    except Exception as error:  # the Hub's, its HTTP client's and its Xet client's errors share no other base
-        raise FacecoreError(
-            "SFace could not be downloaded from the Hugging Face Hub. Use another recogniser, or set FACECORE_SFACE "
-            f"to a copy of {FILE}."
-        ) from error
-    if not _is_sface(path):
-        raise FacecoreError("The SFace file that the Hub sent has the wrong hash, so it is not used.")
-    return path
+    def __init__(self) -> None:
+        super().__init__(name=THREAD_NAME, daemon=True)
+        self._news = threading.Event()
+        self._arrived = self._ended = False
+
+    def run(self) -> None:
+        try:
+            if not sface_at_hand():
+                self._fetch()
+        except Exception:  # the Hub's, its HTTP client's and its Xet client's errors share no other base
+            logging.getLogger(__name__).debug("SFace could not be downloaded.", exc_info=True)
+        finally:
+            self._ended = True
+            self._news.set()
+
+    def _fetch(self) -> None:
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+        from huggingface_hub.utils import tqdm
+
+        news = self._news
+
+        class Progress(tqdm):
+            def update(self, n: float | None = 1) -> None:
+                super().update(n)
+                if n:
+                    news.set()
+
+        get_hf_file_metadata(hf_hub_url(REPO, FILE), token=False)  # unlike the download, it fails at once
+        news.set()
+        damaged = isinstance(try_to_load_from_cache(REPO, FILE), str)
+        hf_hub_download(REPO, FILE, force_download=damaged, token=False, tqdm_class=Progress)
+        self._arrived = True
+
+    def wait(self) -> Path:
+        """Return the file, waiting only for as long as the Hub keeps sending."""
+        patience = ANSWER_SECONDS
+        while not self._ended and self._news.wait(patience):
+            self._news.clear()
+            patience = STALL_SECONDS
+        if path := sface_at_hand():
+            return path
+        cause = "arrived with the wrong hash, so it is not used" if self._arrived else "could not be downloaded"
+        raise FacecoreError(f"SFace {cause}. {HOW_TO_GET}")
 
 
-def fetch_in_background() -> threading.Thread:
+def fetch_in_background() -> Download:
     """Start the download and return at once. If it fails, `sface_at_hand` goes on finding nothing."""
+    download = Download()
+    download.start()
+    return download
 
-    def fetch() -> None:
-        with contextlib.suppress(FacecoreError):
+
+def fetch_sface() -> Path:
+    """Return SFace's file, downloading it with a progress bar if need be."""
+    return sface_at_hand() or fetch_in_background().wait()
+
+
+@cache
+def try_once() -> None:
+    """Fetch SFace on a process's first use of a gallery, or say why another recogniser stands in."""
+    if not sface_at_hand():
+        try:
             fetch_sface()
-
-    thread = threading.Thread(target=fetch, name=THREAD_NAME, daemon=True)
-    thread.start()
-    return thread
+        except FacecoreError as error:
+            logging.getLogger(__name__).warning("The built-in recogniser stands in for a more accurate one. %s", error)
 
 
 def is_fetching() -> bool:

@@ -23,6 +23,7 @@ CROP_QUALITY = 92
 LEAST_FACE_PX = 32  # smaller faces, like profiles, resemble each other more than their owners
 MOST_YAW, MOST_PITCH = 55.0, 40.0  # degrees
 LEAST_YEARS_ON = 5
+MOST_CORNER_PX = 10**6
 
 AS_ENROLLED = "as enrolled"
 TURNED = {f"turned {abs(yaw):g}° {'left' if yaw < 0 else 'right'}": yaw for yaw in VIEW_YAWS}
@@ -47,6 +48,7 @@ class Entry:
     age: float
     sex: str
     yaw: float
+    corners: list[tuple[float, float]] | None = field(default=None, repr=False)  # the photo's, in the crop's pixels
     templates: dict[str, dict[str, Template]] = field(default_factory=dict, repr=False)  # by method, then version
 
     @classmethod
@@ -54,7 +56,9 @@ class Entry:
         if problem := enrolment_problem(face):
             raise FacecoreError(problem)
         Image.fromarray(Sample.of(face).rgb).save(buffer := io.BytesIO(), "JPEG", quality=CROP_QUALITY)
-        return cls(buffer.getvalue(), face.age, face.sex, face.yaw)
+        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * face.photo.shape[1::-1] - 0.5
+        corners = (face.frame @ CROP.frame).inward(corners).round().clip(-MOST_CORNER_PX, MOST_CORNER_PX)
+        return cls(buffer.getvalue(), face.age, face.sex, face.yaw, [(x, y) for x, y in corners.tolist()])
 
     @property
     def nbytes(self) -> int:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,12 @@ from facecore.errors import FacecoreError
 from facecore.face.angles import mesh_yaw, mesh_yaws
 from facecore.face.face import Face, check_face, checked_number
 from facecore.recognition import storage
+from facecore.recognition.download import try_once
 from facecore.recognition.entry import TURNED, Entry
 from facecore.recognition.interface import Sample
 from facecore.recognition.methods import best_at_hand, recogniser_of, thresholds_of
 from facecore.recognition.names import checked_name
-from facecore.recognition.options import HELPED_BY_VIEWS, MOST_PEOPLE, MOST_PHOTOS
+from facecore.recognition.options import HELPED_BY_VIEWS, MOST_PEOPLE, MOST_PHOTOS, STRICTNESSES, USUAL_STRICTNESS
 
 SHORTLISTED_VIEWS = 2  # those on either side of the probe's yaw
 TEMPLATE_VERSION = 1  # raise it when a change to the code, and not to the bundle, changes templates
@@ -28,14 +29,22 @@ Progress = Callable[[Sequence[Entry]], Iterable[Entry]]  # as tqdm is
 
 @dataclass(frozen=True)
 class Match:
-    """A score means nothing without its threshold, and is no probability. Only the best match can be accepted."""
+    """A score means nothing without its threshold, and is no probability. Only the best match can be an answer."""
 
     name: str
     score: float
-    accepted: bool
+    accepted: bool  # the answer is this name
     threshold: float
     view: str  # the version that matched, such as "turned 45° left"
     entry: Entry = field(repr=False, compare=False)
+    possible: bool  # the answer is "possibly" this name; never together with `accepted`
+    box: tuple[float, float, float, float]  # of the face that was looked for: left, top, right and bottom in its photo
+    method: str  # the recogniser that answered
+
+    @property
+    def answer(self) -> str:
+        """The name, "possibly" the name, or "no match"."""
+        return self.name if self.accepted else f"possibly {self.name}" if self.possible else "no match"
 
     def picture(self) -> np.ndarray:
         """Return the version of the enrolled photo that matched."""
@@ -43,7 +52,8 @@ class Match:
 
 
 class Gallery:
-    """`method` is "sface", "learnt", "mrh" or "pca"; by default the best at hand.
+    """`method` is "sface", "learnt", "mrh" or "pca"; by default SFace, which is downloaded on first use unless
+    `download` is False, and `learnt` without it.
 
     `views` adds the paper's six synthetic views of each photo, by default where they help. `aged` adds older
     versions. A gallery may be used from several threads.
@@ -57,8 +67,9 @@ class Gallery:
         *,
         most_people: int = MOST_PEOPLE,
         most_photos: int = MOST_PHOTOS,
+        download: bool = True,
     ) -> None:
-        self._limits = most_people, most_photos
+        self._limits, self._download = (most_people, most_photos), download
         self._people: dict[str, tuple[Entry, ...]] = {}
         self._lock = threading.RLock()
         self._configure(method, views, aged)
@@ -66,6 +77,8 @@ class Gallery:
     def _configure(self, method: str | None, views: bool | None, aged: bool) -> None:
         if not isinstance(views, bool | None) or not isinstance(aged, bool):
             raise FacecoreError(f"views and aged are True or False, not {views!r} and {aged!r}.")
+        if method is None and self._download:
+            try_once()
         self.method = best_at_hand() if method is None else method
         self._recogniser = recogniser_of(self.method, default_bundle())
         self.views, self.aged = self.method in HELPED_BY_VIEWS if views is None else views, aged
@@ -104,21 +117,45 @@ class Gallery:
         return self._add({name: (entry,)}) > 0
 
     def merge(self, other: "Gallery") -> int:
-        """Add all of another gallery's photos, or none if they do not fit. Return how many were new."""
-        return self._add(other.people)
+        """Add all of another gallery's photos, or none if they do not fit. Return how many were new.
+
+        A photo that this gallery already has, under whatever name, stays where it is.
+        """
+        with self._lock:
+            held = {entry.jpeg for entries in self._people.values() for entry in entries}
+            new = {name: [e for e in entries if e.jpeg not in held] for name, entries in other.people.items()}
+            return self._add({name: entries for name, entries in new.items() if entries})
+
+    def restore(self, people: storage.People) -> None:
+        """Hold just these people again, as `people` gave them earlier."""
+        with self._lock:
+            self._people.clear()
+            self._people.update({name: tuple(entries) for name, entries in people.items()})
 
     def rename(self, old: str, new: str) -> None:
         with self._lock:
             old, new = self._known(old), checked_name(new)
             if new != old and new in self._people:
-                raise FacecoreError(f"Someone else is already called {new}. Choose another name.")
-            renamed = {new if name == old else name: entries for name, entries in self._people.items()}
-            self._people.clear()
-            self._people.update(renamed)
+                raise FacecoreError(f"Someone else is already called {new}. Choose another name, or merge the two.")
+            self.restore({new if name == old else name: entries for name, entries in self._people.items()})
 
-    def remove(self, name: str) -> None:
+    def merge_people(self, name: str, into: str) -> None:
+        """Move all of a person's photos to another person, who is the same one."""
         with self._lock:
-            del self._people[self._known(name)]
+            name, into = self._known(name), self._known(into)
+            if name == into:
+                raise FacecoreError(f"{name} cannot be merged with {into}: choose someone else.")
+            self._add({into: self._people.pop(name)})
+
+    def remove(self, name: str, photo: int | None = None) -> None:
+        """Remove a person, or only one of their photos, numbered from 1. A person goes with their last photo."""
+        with self._lock:
+            entries = self._people[name := self._known(name)]
+            if photo is not None and photo not in range(1, len(entries) + 1):
+                raise FacecoreError(f"There is no photo {photo!r}: {name} has {len(entries)}, numbered from 1.")
+            self._people[name] = tuple(e for number, e in enumerate(entries, 1) if photo not in (None, number))
+            if not self._people[name]:
+                del self._people[name]
 
     def prepare(self, progress: Progress = iter) -> None:
         """Make the templates that these settings need and the photos lack. `identify` would, but without progress."""
@@ -127,9 +164,26 @@ class Gallery:
             for entry in progress(lacking):
                 self._prepare(entry)
 
-    def identify(self, face: Face, top: int = 5) -> list[Match]:
-        """Return the people most like a face, best first, one match each. A stranger's are all unaccepted."""
+    def identify_all(
+        self, faces: Iterable[Face], top: int = 5, strictness: str = USUAL_STRICTNESS
+    ) -> list[list[Match]]:
+        """Identify the faces of one photo. Of two that get the same answer, only the more alike keeps it."""
+        results, taken = [self.identify(face, top, strictness) for face in faces], set()
+        for matches in sorted(filter(None, results), key=lambda matches: -matches[0].score):
+            if (best := matches[0]).name in taken:
+                matches[0] = replace(best, accepted=False, possible=False)
+            elif best.accepted or best.possible:
+                taken.add(best.name)
+        return results
+
+    def identify(self, face: Face, top: int = 5, strictness: str = USUAL_STRICTNESS) -> list[Match]:
+        """Return the people most like a face, best first, one match each. The first holds the answer.
+
+        `strictness` is "strict", "normal" or "lenient": the more lenient, the more people and strangers are named.
+        """
         top = int(checked_number("number of matches", top, (1, MOST_PEOPLE)))
+        if not isinstance(strictness, str) or strictness not in STRICTNESSES:
+            raise FacecoreError(f"The strictness must be one of {', '.join(STRICTNESSES)}, not {strictness!r}.")
         check_face("the photo", face)
         probe = self._recogniser.template(Sample.of(face))
         far_views = sorted(TURNED, key=lambda version: abs(TURNED[version] - face.yaw))[SHORTLISTED_VIEWS:]
@@ -146,15 +200,18 @@ class Gallery:
         thresholds = thresholds_of(self.method, default_bundle())
         handicaps = thresholds.handicaps(mesh_yaw(face.yaw), mesh_yaws([entry.yaw for _, entry, _ in shortlist]))
         scores -= handicaps.clip(min=0) if self.views else handicaps  # views have already made up for a turn
-        threshold = thresholds.at(len(shortlist))
+        limits = thresholds.at(len(shortlist), strictness)
         matches: dict[str, Match] = {}
         for row in np.argsort(-scores, kind="stable"):
             (name, entry, version), score = shortlist[row], float(scores[row])
             if name not in matches:
-                matches[name] = Match(name, score, not matches and score >= threshold, threshold, version, entry)
-                if len(matches) == top:
+                matches[name] = Match(name, score, False, limits.named, version, entry, False, face.box, self.method)
+                if len(matches) > top:
                     break
-        return list(matches.values())
+        best, *others = matches.values()
+        accepted = best.score >= limits.named
+        possible = not accepted and bool((others[0].score if others else -np.inf) < limits.rival_under(best.score))
+        return [replace(best, accepted=accepted, possible=possible), *others[: top - 1]]
 
     def save(self, path: str | os.PathLike[str], *, templates: bool = True) -> None:
         """Write the gallery, whole or not at all. Without templates the file is smaller, and slower to open."""
@@ -170,16 +227,17 @@ class Gallery:
         *,
         most_people: int = MOST_PEOPLE,
         most_photos: int = MOST_PHOTOS,
+        download: bool = True,
     ) -> "Gallery":
         """Open a saved gallery with its settings, or with those given in their place.
 
-        Where a saved SFace is not at hand, the offline default stands in, and nothing is downloaded.
+        Where a saved SFace cannot be had, `learnt` stands in.
         """
         with storage.opened(Path(path), most_people, most_photos) as file:
             saved = file.index.settings
             in_use = method or (None if saved.method == "sface" else saved.method)
             views, aged = saved.views if views is None else views, saved.aged if aged is None else aged
-            gallery = cls(in_use, views, aged, most_people=most_people, most_photos=most_photos)
+            gallery = cls(in_use, views, aged, most_people=most_people, most_photos=most_photos, download=download)
             gallery.settings.method = method or saved.method
             gallery._people.update(file.people(gallery._maker()))
         return gallery

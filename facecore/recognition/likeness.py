@@ -13,7 +13,7 @@ UNLIKE_BELOW = {"sface": 2.0, "learnt": -1.0}
 
 def any_stranger(offered: Sequence[Entry], held: Sequence[Entry]) -> bool:
     """Say whether one of the offered photos resembles none of those that a person already has."""
-    if not held:
+    if not (offered and held):
         return False
     recogniser = recogniser_of(method := best_at_hand(), default_bundle())
     for entry in (*offered, *held):

@@ -26,8 +26,8 @@ def status_line(method: str) -> str:
     using = f"Recogniser: {METHOD_NAMES[method]}"
     if method != OFFLINE_METHOD or download.sface_at_hand():
         return f"{using}."
-    missing = "is still downloading" if download.is_fetching() else "is not available"
-    return f"{using}, built in. SFace, which is more accurate, {missing}."
+    missing = "is still downloading." if download.is_fetching() else f"is not available. {download.HOW_TO_GET}"
+    return f"{using}. SFace, which is more accurate, {missing}"
 
 
 def recogniser_of(method: str, bundle: Bundle) -> Recogniser:

@@ -18,7 +18,7 @@ from pydantic import BaseModel, Field
 from facecore.errors import FacecoreError, reason_for
 from facecore.face.face import AGE_RANGE
 from facecore.files import written_whole
-from facecore.recognition.entry import VERSIONS, Entry
+from facecore.recognition.entry import MOST_CORNER_PX, VERSIONS, Entry
 from facecore.recognition.interface import CROP, Template
 from facecore.recognition.names import checked_name
 from facecore.recognition.options import METHODS
@@ -33,6 +33,7 @@ FOREIGN = "This is not a facecore gallery file."
 _READ_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, RuntimeError, SyntaxError)
 
 People = Mapping[str, Sequence[Entry]]
+Coordinate = Annotated[float, Field(ge=-MOST_CORNER_PX, le=MOST_CORNER_PX)]
 
 
 class PhotoRecord(BaseModel):
@@ -42,6 +43,7 @@ class PhotoRecord(BaseModel):
     yaw: Annotated[float, Field(ge=-90, le=90)]
     crop_bytes: Annotated[int, Field(gt=0, le=MOST_CROP_BYTES)]
     templates: Annotated[list[str], Field(max_length=len(VERSIONS))]  # their versions, in the order stored
+    corners: Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=4, max_length=4)] | None = None
 
 
 class Settings(BaseModel):
@@ -82,7 +84,13 @@ def write(path: Path, people: People, settings: Settings, maker: TemplateMaker |
     ]
     photos = [
         PhotoRecord.model_construct(
-            name=name, age=entry.age, sex=entry.sex, yaw=entry.yaw, crop_bytes=len(entry.jpeg), templates=[*made]
+            name=name,
+            age=entry.age,
+            sex=entry.sex,
+            yaw=entry.yaw,
+            crop_bytes=len(entry.jpeg),
+            templates=[*made],
+            corners=entry.corners,
         )
         for name, entry, made in rows
     ]
@@ -106,7 +114,8 @@ class GalleryFile:
         photos = self.index.photos
         with self._member(CROPS, sum(photo.crop_bytes for photo in photos)) as crops:
             entries = [
-                Entry(_checked_crop(crops.read(photo.crop_bytes)), photo.age, photo.sex, photo.yaw) for photo in photos
+                Entry(_checked_crop(crops.read(photo.crop_bytes)), photo.age, photo.sex, photo.yaw, photo.corners)
+                for photo in photos
             ]
         if self.index.templates_by == maker.fingerprint:
             size = maker.record.itemsize

@@ -8,14 +8,27 @@ from typing import Any
 
 from facecore.recognition.gallery import Match
 
-COLUMNS = ("photo", "face", "rank", "name", "score", "threshold", "accepted", "view")
+FIRST_COLUMNS = ("photo", "face", "rank", "name", "score", "threshold", "accepted", "view")  # in every release's CSV
+COLUMNS = (*FIRST_COLUMNS, "possible", "left", "top", "right", "bottom", "recogniser")
 FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")  # a spreadsheet would run a cell that starts so
 
 
 def rows_of(photo: str, matches_by_face: Sequence[Sequence[Match]]) -> list[dict[str, Any]]:
     """Faces are numbered from 1, largest first."""
     cells = (
-        (photo, face, rank, match.name, round(match.score, 3), round(match.threshold, 3), match.accepted, match.view)
+        (
+            photo,
+            face,
+            rank,
+            match.name,
+            round(match.score, 3),
+            round(match.threshold, 3),
+            match.accepted,
+            match.view,
+            match.possible,
+            *map(round, match.box),
+            match.method,
+        )
         for face, matches in enumerate(matches_by_face, 1)
         for rank, match in enumerate(matches, 1)
     )
@@ -33,7 +46,7 @@ def as_csv(rows: Iterable[dict[str, Any]], columns: Sequence[str] = COLUMNS) -> 
 def is_results_csv(path: Path) -> bool:
     """Say whether a file begins with the header of `as_csv`."""
     with path.open("rb") as file:
-        return file.read(len(header := as_csv([]))) == header
+        return file.read(len(header := as_csv([], FIRST_COLUMNS).rstrip())) == header
 
 
 def _as_text(cell: object) -> object:

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Set
+from typing import Any
 
 from facecore.errors import FacecoreError
 from facecore.recognition.gallery import Gallery
 from facecore.server.limits import GALLERY_BYTES
 
-PAGE_LIMITS = {"most_people": 500, "most_photos": 1000}
+PAGE_LIMITS: dict[str, Any] = {"most_people": 500, "most_photos": 1000, "download": False}  # nobody waits on the Hub
 
 
 class GalleryStore:

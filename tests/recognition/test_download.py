@@ -1,11 +1,17 @@
 import hashlib
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from huggingface_hub import constants
+from typer.testing import CliRunner
 
 from facecore import FacecoreError, Gallery
-from facecore.recognition import download
+from facecore.bundle import ASSETS
+from facecore.cli import app
+from facecore.recognition import download, methods
 from facecore.recognition.methods import best_at_hand, status_line
+from tests.waiting import until
 
 MODEL = b"a stand-in for the network" * 100
 
@@ -14,6 +20,8 @@ MODEL = b"a stand-in for the network" * 100
 def hub(hub, monkeypatch):
     hub.commit(download.REPO, {download.FILE: MODEL})
     monkeypatch.setattr(download, "SHA256", hashlib.sha256(MODEL).hexdigest())
+    monkeypatch.setattr(methods, "open_sface", lambda _: SimpleNamespace(embed=lambda _: np.ones(128)))
+    download.try_once.cache_clear()
     return hub
 
 
@@ -28,10 +36,34 @@ def test_the_download_is_cached(hub):
 def test_a_gallery_works_while_the_hub_is_slow(hub):
     hub.may_answer.clear()
     fetching = download.fetch_in_background()
-    assert "still downloading" in status_line(Gallery().method)
+    assert "still downloading" in status_line(Gallery(download=False).method)
     hub.may_answer.set()
     fetching.join()
     assert best_at_hand() == "sface"
+
+
+def test_the_library_fetches_it_on_first_use(hub):
+    assert Gallery("pca").method == "pca" and hub.asked == []
+    assert Gallery().method == "sface"
+
+
+def test_the_command_line_fetches_it_to_enrol_but_not_to_list(hub, tmp_path):
+    Gallery(download=False).save(file := tmp_path / "g")
+    assert CliRunner().invoke(app, ["gallery", "list", str(file)]).exit_code == 0 and hub.asked == []
+    added = CliRunner().invoke(app, ["gallery", "add", str(file), str(ASSETS / "demo" / "people" / "Blend_A.jpg")])
+    assert "Recogniser: SFace." in added.stderr
+
+
+def test_a_silent_hub_is_given_up_once_and_the_user_is_told(hub, monkeypatch, caplog):
+    caplog.set_level("WARNING", download.__name__)
+    monkeypatch.setattr(download, "ANSWER_SECONDS", 0.05)
+    hub.may_answer.clear()
+    assert [Gallery().method for _ in range(2)] == ["learnt"] * 2
+    [said] = caplog.messages
+    assert "built-in recogniser" in said and "FACECORE_SFACE" in said
+    hub.may_answer.set()
+    until(lambda: not download.is_fetching())
+    assert Gallery().method == "sface"
 
 
 def test_a_refusal_leaves_the_offline_default(hub):

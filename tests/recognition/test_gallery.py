@@ -13,8 +13,10 @@ from facecore import FacecoreError, Gallery
 from facecore.recognition.entry import Entry
 from facecore.recognition.intake import Intake
 from facecore.recognition.names import checked_name, name_from_path
+from facecore.recognition.options import STRICTNESSES
 from facecore.recognition.table import as_csv, rows_of
-from facecore.ui.gallery.html import people_strip
+from facecore.recognition.thresholds import Limits, Thresholds
+from facecore.ui.gallery.html import BEYOND_THE_PHOTO, people_strip, thumbnail
 
 
 def test_an_empty_gallery_matches_nobody(demo):
@@ -75,10 +77,76 @@ def test_a_larger_gallery_asks_for_a_higher_score_and_accepts_only_its_best(gall
     for copy in range(10):
         for name in six.people:
             gallery.rename(name, f"{name}{copy}")
-        gallery.merge(six)
+        gallery.restore(gallery.people | six.people)
     matches = gallery.identify(demo("Blend_A")[0])
     assert matches[0].threshold > before.threshold
     assert [match.accepted for match in matches] == [True, False, False, False, False]
+
+
+@pytest.mark.parametrize("method", ["learnt", "pca"])
+@pytest.mark.parametrize(
+    ("named", "possible", "lead", "floor", "answer"),
+    [
+        (-0.1, -0.2, 99, -99, "A"),
+        (0.1, -0.1, 99, -99, "possibly A"),
+        (9, 8, 0.9, -99, "possibly A"),
+        (9, 8, 1.1, -99, "no match"),
+        (9, 8, 0.9, 0, "no match"),
+    ],
+)
+def test_the_three_answers(gallery, demo, monkeypatch, method, named, possible, lead, floor, answer):
+    """The limits are given from the best score, and the lead as a share of its gap to the runner-up."""
+    gallery, probe = gallery.using(method, views=False), demo("Blend_A")[0]
+    best, second = (match.score for match in gallery.identify(probe, top=2))
+    limits = Limits(best + named, best + possible, lead * (best - second), best + floor * best)
+    monkeypatch.setattr(Thresholds, "at", lambda *_: limits)
+    [match] = gallery.identify(probe, top=1)
+    assert (match.answer, match.accepted, match.possible) == (answer, answer == "A", answer == "possibly A")
+
+
+def test_strictness_moves_the_threshold_and_not_the_scores(gallery, demo):
+    strict, normal, lenient = (gallery.identify(demo("A_turned")[0], 1, level)[0] for level in STRICTNESSES)
+    assert strict.threshold > normal.threshold > lenient.threshold and strict.score == lenient.score
+
+
+def test_one_person_is_named_once_in_a_photo_at_the_more_alike_face(gallery, demo):
+    faces = [demo("A_turned")[0], demo("Blend_A")[0], demo("B_turned")[0]]
+    results = gallery.identify_all(faces)
+    assert [matches[0].answer for matches in results] == ["no match", "A", "B"]
+    assert [matches[-1].box for matches in results] == [face.box for face in faces]
+    row = rows_of("a.jpg", results)[-1]
+    np.testing.assert_allclose([row[side] for side in ("left", "top", "right", "bottom")], faces[-1].box, atol=0.5)
+
+
+def test_merging_people_and_removing_single_photos(gallery):
+    before = gallery.people
+    gallery.merge_people("B", into="A")
+    assert gallery.people["A"] == before["A"] + before["B"] and "B" not in gallery.people
+    gallery.remove("A", photo=1)
+    assert gallery.people["A"] == before["B"]
+    gallery.remove("A", photo=1)
+    assert list(gallery.people) == list("CDEF")
+    gallery.restore(before)
+    assert list(gallery.people.items()) == list(before.items())
+
+
+def test_a_photo_is_not_listed_under_a_second_name(gallery, six, demo):
+    gallery.rename("A", "Ada")
+    assert gallery.merge(six) == 0 and "A" not in gallery.people
+    with pytest.raises(FacecoreError, match="already in the gallery, as Ada"):
+        Intake(gallery, names_are_typed=True).enrol_face("a.jpg", "Bea", demo("Blend_A")[0])
+
+
+def test_a_tight_crops_thumbnail_does_not_repeat_its_edge(demo, tmp_path):
+    left, top, right, bottom = map(round, (face := demo("Blend_A")[0]).box)
+    tight = face.photo[top:bottom, left:right].copy()
+    tight[:, :2] = 0, 255, 0
+    (gallery := Gallery()).enrol("A", facecore.find_faces(tight)[0])
+    gallery.save(tmp_path / "g")
+    [entry] = Gallery.load(tmp_path / "g").people["A"]
+    shown, stored = thumbnail(entry, "as enrolled"), entry.picture("as enrolled")
+    green = [np.mean(picture[..., 1] > picture[..., 0] + 100.0) for picture in (shown, stored)]
+    assert green[0] < 0.03 < 0.2 < green[1] and np.mean(shown == BEYOND_THE_PHOTO) < 0.4
 
 
 def test_renaming_and_removing(gallery, demo):
@@ -112,6 +180,10 @@ def test_a_full_gallery_takes_no_part_of_a_merge_but_takes_more_photos(six, demo
         (lambda gallery, face: gallery.enrol("G", dataclasses.replace(face, yaw=70)), "turned too far"),
         (lambda gallery, face: gallery.identify(face, top=0), "from 1"),
         (lambda gallery, face: gallery.remove("G"), "Nobody"),
+        (lambda gallery, face: gallery.remove("A", 2), "no photo 2"),
+        (lambda gallery, face: gallery.merge_people("A", "A"), "someone else"),
+        (lambda gallery, face: gallery.merge_people("A", "G"), "Nobody"),
+        (lambda gallery, face: gallery.identify(face, strictness="harsh"), "one of strict"),
     ],
 )
 def test_a_mistake_is_named(gallery, demo, call, cause):
@@ -153,10 +225,10 @@ def test_a_photos_place_names_its_person(folder, inside, name):
     assert name_from_path(PurePath(inside), PurePath(folder)) == name
 
 
-def test_merging_says_when_one_name_covers_two_people(gallery, demo):
+def test_merging_says_when_one_name_covers_two_people(gallery, demo, astronaut):
     other = Gallery()
     other.enrol("A", demo("A_turned")[0])
-    other.enrol("C", demo("Blend_D")[0])
+    other.enrol("C", facecore.find_faces(astronaut)[0])
     intake = Intake(gallery, names_are_typed=True)
     assert intake.merge("A photo", other) == 2
     [doubt] = intake.doubts

@@ -29,7 +29,10 @@ def test_add_names_people_by_subfolder_or_file_and_lists_what_it_skipped(run):
     assert run("add", "g", PROBES / "1-Blend_A_turned.jpg", "--name", "李", "--method", "pca").exit_code == 0
     run("rename", "g", "Blend B", "B")
     assert run("list", "g").stdout.splitlines() == ["1\tB", "2\t李"]
-    run("remove", "g", "B")
+    run("merge", "g", "B", "李")
+    run("remove", "g", "李", "--photo", 1)
+    assert run("list", "g").stdout.splitlines() == ["2\t李"]
+    assert run("add", "g", PEOPLE / "Blend_C.jpg").exit_code == run("remove", "g", "Blend C").exit_code == 0
     assert (list(Gallery.load("g").people), Gallery.load("g").method) == (["李"], "pca")
 
 
@@ -81,6 +84,7 @@ def test_a_csv_replaces_only_an_earlier_one(run, gallery):
         before = Path(name).read_bytes()
         assert "never replaced" in str(run("identify", "g", "a.jpg", "--csv", name, "--overwrite").exception)
         assert Path(name).read_bytes() == before
+    Path("out.csv").write_text("photo,face,rank,name,score,threshold,accepted,view\r\n", "utf-8-sig")  # as 0.1.0's
     for top in (1, 2):
         run("identify", "g", "a.jpg", "--top", top, "--csv", "out.csv", "--overwrite")
         assert len(Path("out.csv").read_bytes().splitlines()) == 1 + top
@@ -100,6 +104,8 @@ def test_identify_labels_every_face_and_overwrites_nothing(run, gallery):
     verdicts = [line.split(": ")[-1] for line in run(*arguments).stdout.splitlines() if ", face " in line]
     assert sorted(verdicts) == ["D", "F", "no match"]
     assert len(Path("out.csv").read_bytes().splitlines()) == 1 + 3 * 2
+    normal, strict = (run(*arguments[:3], "--strictness", level).stdout for level in ("normal", "strict"))
+    assert "threshold" in strict and strict != normal
     assert "already exists" in str(run(*arguments).exception)
 
 

@@ -11,7 +11,8 @@ from facecore.recognition.embedding import Cohort, Embedding, unit
 from facecore.recognition.interface import Sample
 from facecore.recognition.learnt import Metric, halves_of, within_covariance
 from facecore.recognition.methods import recogniser_of
-from facecore.recognition.thresholds import PAIRINGS, STRANGER_RATE, Thresholds
+from facecore.recognition.options import STRANGER_RATES
+from facecore.recognition.thresholds import PAIRINGS, Thresholds
 
 
 def test_a_blocks_features_are_its_low_dct_coefficients(rng):
@@ -67,7 +68,16 @@ def test_a_threshold_admits_the_set_share_of_the_hardest_strangers(rng, size):
     thresholds = Thresholds.fit(
         [(rng.exponential(scale, 900_000), rng.choice(PAIRINGS, 900_000)) for scale in (0.5, 1.0)]
     )
-    assert size * np.exp(-thresholds.at(size)) == pytest.approx(STRANGER_RATE, rel=0.25)
+    for strictness, rates in STRANGER_RATES.items():
+        limits = thresholds.at(size, strictness)
+        assert size * np.exp([-limits.named, -limits.possible]) == pytest.approx(rates, rel=0.3)
+
+
+def test_a_stranger_seldom_leads_clearly(rng):
+    scores = rng.exponential(2, (9000, 100))
+    limits = Thresholds.fit([(scores.ravel(), rng.choice(PAIRINGS, scores.size))]).at(100)
+    second, best = np.sort(scores)[:, -2:].T
+    assert np.mean(best - second > limits.lead) == pytest.approx(STRANGER_RATES["normal"][1], rel=0.25)
 
 
 def test_strangers_of_every_pairing_end_up_equally_far_from_the_threshold(rng):

@@ -15,9 +15,11 @@
     slot.querySelector(".upload-container").dispatchEvent(new DragEvent("drop", { dataTransfer }));
   };
 
+  const isForASlot = (drop) => drop.isTrusted && !drop.target.closest?.(".takes-drops");
+
   addEventListener("paste", (event) => offer(event, event.clipboardData.files[0]), true);
   addEventListener("dragover", (event) => event.preventDefault());
-  addEventListener("drop", (event) => event.isTrusted && offer(event, event.dataTransfer.files[0]), true);
+  addEventListener("drop", (event) => isForASlot(event) && offer(event, event.dataTransfer.files[0]), true);
   addEventListener("change", (event) => event.target.closest(".photo-slot") && offer(event, event.target.files?.[0]), true);
 
   // The before/after view takes every wheel turn and touch for zooming. Leave it pinches and Ctrl + wheel.

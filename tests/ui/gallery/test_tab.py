@@ -14,6 +14,7 @@ from tests.ui.visitor import open_panel, open_tab
 
 A, B = DEMO / "people" / "Blend_A.jpg", DEMO / "people" / "Blend_B.jpg"
 TURNED_A = DEMO / "probes" / "1-Blend_A_turned.jpg"
+EXAMPLES = DEMO.parent / "examples"
 AWKWARD_NAME = "<b>लता</b> ${1+1} {{x}} `"
 
 
@@ -51,8 +52,17 @@ def test_the_demo_from_one_click_to_csv(open_gallery):
     page.get_by_title("A stranger").click()
     expect(verdicts).to_have_text(["No match"])
     page.get_by_title("A group").click()
-    expect(page.locator(".group-photo bdi")).to_have_count(3)
-    assert sorted(page.locator(".group-photo bdi").all_inner_texts()) == ["Blend D", "Blend F", "No match"]
+    expect(page.locator(".group-names bdi")).to_have_count(3)
+    assert sorted(page.locator(".group-names bdi").all_inner_texts()) == ["Blend D", "Blend F", "No match"]
+    for name in ("Blend D", "Blend F"):
+        page.locator(".group-photo").get_by_title(name).click()
+        expect(verdicts).to_have_text([name])
+    threshold = page.locator(".rankings .score small").first
+    normal = threshold.inner_text()
+    page.get_by_label("Lenient").check()
+    expect(threshold).not_to_have_text(normal)
+    page.get_by_label("Normal").check()
+    expect(threshold).to_have_text(normal)
     assert downloaded(page, "Download results").read_text(encoding="utf-8-sig").count(",True,") == 2
 
     page.get_by_title("Blend B turned").click()
@@ -84,16 +94,22 @@ def test_people_are_enrolled_edited_kept_and_private(open_gallery, server, tmp_p
     expect(names(page)).to_have_text(["B", AWKWARD_NAME])
     file = downloaded(page, "Download gallery")
     assert [len(photos) for photos in Gallery.load(file).people.values()] == [1, 2]
+    assert all(photo.templates for photos in Gallery.load(file).people.values() for photo in photos)
     names(page).last.click()
-    page.get_by_role("button", name="Remove", exact=True).click()
+    page.get_by_role("button", name=f"Remove {AWKWARD_NAME}", exact=True).click()
     expect(names(page)).to_have_text(["B"])
 
     (tmp_path / "cut.gallery").write_bytes(file.read_bytes()[:-500])
     choose(page, "gallery", tmp_path / "cut.gallery")
     expect(page.locator("#gallery-report")).to_contain_text("damaged or cut short")
     assert list(Gallery.load(downloaded(page, "Download gallery")).people) == ["B"]
+    names(page).first.click()
+    expect(page.get_by_label("New name")).to_have_value("B")
+    page.get_by_label("New name").fill("Bea")
+    page.get_by_role("button", name="Rename").click()
+    expect(names(page)).to_have_text(["Bea"])
     choose(page, "gallery", file)
-    expect(names(page)).to_have_text(["B", AWKWARD_NAME])
+    expect(names(page)).to_have_text(["Bea", AWKWARD_NAME])
 
     other = open_gallery()
     choose(other, "photos", A)
@@ -104,11 +120,59 @@ def test_people_are_enrolled_edited_kept_and_private(open_gallery, server, tmp_p
     assert len(Gallery.load(downloaded(page, "Download gallery"))) == 2
 
 
+def drop(page, target, *paths):
+    """Through the browser's own input, since only such a drop can hold a folder."""
+    target.scroll_into_view_if_needed()
+    box, session = target.bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": box["x"] + 9, "y": box["y"] + 9, "data": data})
+
+
+def test_people_are_put_right(open_gallery, tmp_path):
+    page, group = open_gallery(), DEMO / "probes" / "6-A_group.jpg"
+    cards, typed = page.locator(".people button"), page.get_by_placeholder("Name (or")
+    (tmp_path / "Ada").mkdir()
+    shutil.copy(A, tmp_path / "Ada" / "1.jpg")
+    (tmp_path / "IMG_4411.jpg").write_text("not a photo")
+    drop(page, page.locator(".nobody"), tmp_path / "Ada", B)
+    expect(cards).to_have_text(["Ada", "Blend B"])
+    typed.fill("A.")
+    choose(page, "photos", tmp_path / "IMG_4411.jpg")
+    expect(page.locator(".skipped li")).to_have_count(1)
+    choose(page, "photos", TURNED_A)
+    expect(cards).to_have_text(["Ada", "Blend B", "A."])
+
+    cards.last.click()
+    expect(page.get_by_label("New name")).to_have_value("A.")
+    page.get_by_label("The same person as").click()
+    page.get_by_role("option", name="Ada").click()
+    page.get_by_role("button", name="Merge").click()
+    expect(cards).to_have_text(["Ada2 photos", "Blend B"])
+    page.get_by_label("Remove photo 2 of Ada").click()
+    expect(cards).to_have_text(["Ada", "Blend B"])
+    page.get_by_role("button", name="Remove Ada").click()
+    expect(cards).to_have_text(["Blend B"])
+    page.get_by_role("button", name="Undo").click()
+    expect(cards).to_have_text(["Ada", "Blend B"])
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+
+    typed.fill("Cy")
+    choose(page, "photos", group)
+    page.locator(".group-photo button").nth(1).click()
+    expect(page.locator(".rankings header")).to_contain_text("Face 2 of 3")
+    page.get_by_role("button", name="Enrol this face").click()
+    expect(page.locator(".group-names bdi").nth(1)).to_have_text("Cy")
+    expect(typed).to_have_value("")
+
+
 def test_each_api_client_has_a_gallery_of_its_own(server, tmp_path):
     first, second = (Client(server.url, analytics_enabled=False) for _ in range(2))
     assert first.predict("A", handle_file(A), api_name="/enrol") == {"A": 1}
     [match] = first.predict(handle_file(TURNED_A), api_name="/identify")
-    assert (match["name"], match["accepted"]) == ("A", True)
+    assert (match["name"], match["accepted"], match["possible"], match["recogniser"]) == ("A", True, False, "learnt")
+    [strict] = first.predict(handle_file(TURNED_A), strictness="strict", api_name="/identify")
+    assert strict["threshold"] > match["threshold"]
     with pytest.raises(AppError, match="empty"):
         second.predict(handle_file(TURNED_A), api_name="/identify")
     with pytest.raises(AppError, match="not been downloaded"):
@@ -147,7 +211,8 @@ def test_a_full_server_refuses_more_and_drops_nobody(example_face):
 
 def test_a_folder_names_its_people_as_on_the_command_line(open_gallery, tmp_path):
     page = open_gallery()
-    for name, photo in {"A/01.jpg": A, "A/02.jpg": TURNED_A, "Team/Sales/C.jpg": A, "Team/Sales/D.jpg": B}.items():
+    team = {"Team/Sales/C.jpg": EXAMPLES / "5-child.jpg", "Team/Sales/D.jpg": EXAMPLES / "2-man.jpg"}
+    for name, photo in {"A/01.jpg": A, "A/02.jpg": TURNED_A, **team}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(photo, tmp_path / name)
     choose(page, "folder", tmp_path / "A")
