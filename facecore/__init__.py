@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from facecore.photo import load_photo, save_photo
     from facecore.pose.views import turn
     from facecore.recognition.gallery import Gallery, Match
+    from facecore.video.aging import reage_video
 
 # onnxruntime writes a device id and queues telemetry as it is imported. Every module that imports it runs after this.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -35,6 +36,7 @@ __all__ = [
     "load_photo",
     "reage",
     "reage_group",
+    "reage_video",
     "save_photo",
     "timeline",
     "turn",
@@ -47,6 +49,7 @@ _HOMES = {
     "Comparison": "aging.outputs.compare",
     "compare": "aging.outputs.compare",
     "reage_group": "aging.outputs.group_photo",
+    "reage_video": "video.aging",
     "Timeline": "aging.outputs.timeline",
     "timeline": "aging.outputs.timeline",
     "Face": "face.face",

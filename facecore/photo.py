@@ -51,6 +51,7 @@ _ENCODINGS: dict[tuple[str, ...], dict[str, Any]] = {
 _ANIMATED_WEBP = {"format": "WEBP", "quality": 85, "method": 0}
 WRITE_SUFFIXES = tuple(suffix for suffixes in _ENCODINGS for suffix in suffixes)
 READ_SUFFIXES = (*WRITE_SUFFIXES, ".jpe", ".jfif", ".mpo", ".hif", ".bmp", ".gif")  # for searching folders only
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv")
 
 # ImageOps.exif_transpose also rewrites the EXIF block, which fails on the malformed tags of some cameras.
 # With each turn go the axis along which bands of stored rows then lie, and their order.
@@ -118,14 +119,18 @@ def save_photo(rgb: np.ndarray, path: str | os.PathLike[str], *, origin: str = "
 
 
 def save_animation(frames: Sequence[Rgb], path: str | os.PathLike[str], frame_ms: int, *, origin: str = "") -> None:
-    """Write a looping WebP or GIF, marked as altered."""
+    """Write a looping WebP or GIF, or one loop as an MP4, marked as altered."""
     path, looping = Path(path), {"save_all": True, "loop": 0, "duration": frame_ms}
     if path.suffix.lower() == ".gif":
         _save(in_one_palette(frames), path, looping | {"format": "GIF", "comment": altered_note(origin)})
     elif path.suffix.lower() == ".webp":
         _save(map(Image.fromarray, frames), path, looping | _ANIMATED_WEBP | altered_marks(origin))
+    elif path.suffix.lower() == ".mp4":
+        from facecore.mp4 import save_mp4  # FFmpeg is slow to load
+
+        save_mp4(frames, path, frame_ms, origin)
     else:
-        raise FacecoreError(f"Cannot write {path}: an animation's name ends in .webp or .gif.")
+        raise FacecoreError(f"Cannot write {path}: an animation's name ends in .webp, .gif or .mp4.")
 
 
 def as_jpeg(rgb: Rgb, origin: str = "") -> bytes:

@@ -8,6 +8,7 @@ from PIL import Image
 
 from facecore.bundle import ASSETS
 from facecore.photo import load_photo
+from tests.clips import shot, write_clip
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,4 +31,5 @@ def lay_out_photos(folder: Path) -> None:
     (folder / "album").mkdir()
     for name, example in PHOTOS.items():
         Image.fromarray(load_photo(ASSETS / "examples" / f"{example}.jpg")).reduce(2).save(folder / name, "JPEG")
+    shutil.copy(write_clip(folder / "clip.mp4", shot("woman", 2)), folder / "IMG_0043.mov")
     shutil.copytree(ASSETS / "demo", folder / "assets" / "demo")

@@ -28,7 +28,7 @@ def commands(page):
     return [words[1:] for words in lines if words and Path(words[0]).name == "facecore"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/pose.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/pose.md", "docs/video.md"])
 def test_shell_examples_run(page, folder):
     assert commands(page)
     for arguments in commands(page):
@@ -39,7 +39,9 @@ def test_shell_examples_run(page, folder):
             assert Path(arguments[arguments.index("-o") + 1]).exists()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/pose.md", "docs/gallery.md", "docs/photos.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/library.md", "docs/pose.md", "docs/gallery.md", "docs/photos.md", "docs/video.md"]
+)
 def test_python_examples_run_and_write_what_they_name(page, folder):
     script = "\n".join(block for block in blocks(page, "python") if "gradio_client" not in block)
     exec(compile(script, page, "exec"), {})

@@ -96,6 +96,14 @@ class AgeStudy:
         excerpt = Excerpt.of(alpha, head, self.box)
         return warped(excerpt, head, excerpt.head_pixels, self._change[1]) if self._change else excerpt.pixels
 
+    def unwarped(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return `changed` repainted but not yet reshaped, and the backward flow over it, in the photo's pixels."""
+        head, excerpt = self._painter.head, self.excerpt(self.changed, self.changed.longer_side)
+        if not self._change:
+            return excerpt.pixels, np.zeros((1, 1, 2), np.float32)
+        canvas, flow = self._change
+        return render(excerpt, head, canvas, np.zeros_like(flow)), flow * head.view.scale
+
     def _repr_jpeg_(self) -> bytes:
         """Show the input and the result side by side in a notebook."""
         shown = self.screen_excerpt(self.box, min(self.box.longer_side, NOTEBOOK_PX))

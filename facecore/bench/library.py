@@ -95,7 +95,7 @@ def _options(paths: list[Path], out: Path) -> list[Figure]:
             dict(facecore.age_study(face, FIRST_AGE).stages)
         with watch("Timeline from 2 to 90"):
             life = facecore.timeline(face)
-        for suffix in ("webp", "gif"):
+        for suffix in ("webp", "gif", "mp4"):
             with watch(f"Save the timeline as .{suffix}"):
                 life.save_animation(out / f"life.{suffix}")
     return watch.figures()

@@ -4,6 +4,7 @@
 PARTS = {
     "library": ("psutil",),
     "peers": ("psutil", "onnx"),  # straight after the library's figures, which it divides by
+    "video": ("psutil", "onnx"),
     "sizes": ("psutil",),
     "galleries": ("psutil",),
     "command": ("psutil",),

@@ -22,9 +22,9 @@ MESH_SCRIPT = Path(__file__).with_name("mediapipe_mesh.py")
 
 def peers(inputs: Inputs, mediapipe: Path | None) -> Iterator[Figure | NotTimed]:
     ours = {figure.name: figure for figure in headline(inputs)}
-    yield (baseline := _baseline(inputs.few))
+    yield (convolved := baseline(inputs.few))
     for name, least in ((NEW_PHOTO, goals.NEW_PHOTO_SPEED_UP), (ANOTHER_AGE, goals.ANOTHER_AGE_SPEED_UP)):
-        speed_up = baseline.value / ours[name].value
+        speed_up = convolved.value / ours[name].value
         yield Figure(f"{name}: speed over the baseline's", speed_up, ours[name].count, least=least, unit="×")
     if mediapipe is None:
         yield NotTimed("MediaPipe needs an environment of its own. Name its Python with --mediapipe.")
@@ -48,7 +48,7 @@ def convolutions(side_px: int) -> bytes:
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8).SerializeToString()
 
 
-def _baseline(count: int) -> Figure:
+def baseline(count: int) -> Figure:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = THREADS
     session = onnxruntime.InferenceSession(convolutions(WINDOW_PX), options, providers=["CPUExecutionProvider"])

@@ -13,8 +13,16 @@ from facecore.errors import FacecoreError
 from facecore.photo import Alpha, Rgb, cut_out, save_photo
 
 # Each product, and the suffix that it must have if it is not a plain picture.
-PRODUCTS = {"picture": None, "strip": None, "animation": ".webp", "gif": ".gif", "compare": None, "stages": None}
-TIMELINES = ("strip", "animation", "gif")
+PRODUCTS = {
+    "picture": None,
+    "strip": None,
+    "animation": ".webp",
+    "gif": ".gif",
+    "mp4": ".mp4",
+    "compare": None,
+    "stages": None,
+}
+TIMELINES = ("strip", "animation", "gif", "mp4")
 ONE_FACE_FLAGS = ("--to", "--span", "--real")
 
 
@@ -44,7 +52,7 @@ def check_together(product: str, flags: dict[str, Any], arguments: dict[str, Any
     elif product not in TIMELINES and "--to" not in given:
         raise FacecoreError("Give the target age with --to, or age everyone with --years.")
     if "--span" in given and product not in TIMELINES:
-        raise FacecoreError("--span goes with --make strip, animation or gif.")
+        raise FacecoreError("--span goes with --make strip, animation, gif or mp4.")
     if "--real" in given and product != "compare":
         raise FacecoreError("--real goes with --make compare.")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import typer
 
 from facecore.cli.destinations import check_replaceable, in_folder, is_marked, one_file, origin_of
-from facecore.cli.inputs import find_inputs, typed_path
+from facecore.cli.inputs import find_inputs, is_video, typed_path
 from facecore.errors import message_for
 from facecore.photo import read_photo_file
 
@@ -35,15 +35,18 @@ def edit_files(
     tag: str,
     overwrite: bool,
     suffix: str | None = None,
+    write_video: Callable[[Path, Path, str], None] | None = None,
 ) -> list[Outcome]:
     """Edit every photo that the files, folders and patterns name, carrying on past those that fail.
 
     `out` is a file for one photo, or a folder in which each result is named after its photo and `tag`. A result that
-    is not a picture has a `suffix` of its own. `write` takes a photo's content, the result's path and its origin.
+    is not a picture has a `suffix` of its own. `write` takes a photo's content, the result's path and its origin;
+    `write_video` takes a video's path in place of the content.
     """
     inputs, stopping = find_inputs(arguments), threading.Event()
     unmatched = [Outcome(path, problem=problem) for path, problem in inputs.problems.items()]
-    file = one_file(out, len(inputs.bases), suffix)
+    videos = [source for source in inputs.bases if write_video and is_video(source)]
+    file = one_file(out, len(inputs.bases), ".mp4" if videos else suffix)
     jobs = dict.fromkeys(inputs.bases, file) if file else in_folder(inputs.bases, typed_path(out), tag, suffix)
 
     def run(source: Path) -> Outcome:
@@ -55,14 +58,21 @@ def edit_files(
             if os.path.lexists(jobs[source]) and not overwrite:
                 return Outcome(source, in_the_way=jobs[source])
             content = read_photo_file(source)
-            write(content, jobs[source], "" if file else origin_of(source, content))
+            origin = "" if file else origin_of(source, content)
+            if write_video and source in videos:
+                write_video(source, jobs[source], origin)
+            else:
+                write(content, jobs[source], origin)
         except Exception as error:  # each library has its own error for a lack of memory, and none may end the batch
             return Outcome(source, problem=message_for(error))
         return Outcome(source, written=jobs[source])
 
-    if len(jobs) <= 1:
-        return unmatched + [run(source) for source in jobs]
+    photos = [source for source in jobs if source not in videos]
+    outcomes = unmatched + (_in_threads(run, photos, stopping) if photos[1:] else [run(photo) for photo in photos])
+    return outcomes + [run(video) for video in videos if video in jobs]  # one keeps the cores busy by itself
 
+
+def _in_threads(run: Callable[[Path], Outcome], photos: list[Path], stopping: threading.Event) -> list[Outcome]:
     from joblib import Parallel, cpu_count, delayed  # slow to import, and one photo has no use for them
     from tqdm import tqdm
 
@@ -70,9 +80,7 @@ def edit_files(
     # The photos under way must finish: Python aborts if it exits while a thread is inside OpenCV.
     on_interrupt = signal.signal(signal.SIGINT, lambda *_: stopping.set())
     try:
-        return unmatched + list(
-            tqdm(in_threads(delayed(run)(source) for source in jobs), total=len(jobs), unit="photo")
-        )
+        return list(tqdm(in_threads(delayed(run)(photo) for photo in photos), total=len(photos), unit="photo"))
     finally:
         signal.signal(signal.SIGINT, on_interrupt)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from facecore.cli.inputs import typed_path
+from facecore.cli.inputs import is_video, typed_path
 from facecore.errors import FacecoreError
 from facecore.marks import marked_origin
 from facecore.photo import READ_SUFFIXES, WRITE_SUFFIXES, read_photo_file
@@ -25,7 +25,7 @@ def one_file(out: str, photos: int, fixed_suffix: str | None) -> Path | None:
         if target.suffix.lower() not in (suffixes := [fixed_suffix] if fixed_suffix else WRITE_SUFFIXES):
             raise FacecoreError(f"Cannot write {out}: end its name in {', '.join(suffixes)}; or in / for a folder.")
         return target
-    if photos > 1 and (target.suffix.lower() in (*READ_SUFFIXES, fixed_suffix) or os.path.exists(target)):
+    if photos > 1 and (target.suffix.lower() in (*READ_SUFFIXES, ".mp4", fixed_suffix) or os.path.exists(target)):
         raise FacecoreError(f"{photos} photos cannot go into the one file {out}. Give -o a folder.")
     return None
 
@@ -83,6 +83,8 @@ def _numbered(name: Path, spare: int) -> Iterator[Path]:
 
 
 def _result_suffix(photo: Path) -> str:
+    if is_video(photo):
+        return ".mp4"
     return photo.suffix.lower() if photo.suffix.lower() in KEPT_SUFFIXES else ".jpg"
 
 

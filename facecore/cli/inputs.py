@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from facecore.errors import FacecoreError, reason_for
-from facecore.photo import READ_SUFFIXES
+from facecore.photo import READ_SUFFIXES, VIDEO_SUFFIXES
 
 NO_PHOTOS = "No photos found here. Check the path."
 ANY_DEPTH = "**"
@@ -31,6 +31,10 @@ def typed_path(argument: str) -> Path:
     return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
 def find_inputs(arguments: Iterable[str], *, subfolders: bool = False) -> Inputs:
     """A path that exists is taken literally, even if it looks like a pattern. Hidden files are taken only so."""
     inputs, seen = Inputs(), set()
@@ -44,8 +48,9 @@ def find_inputs(arguments: Iterable[str], *, subfolders: bool = False) -> Inputs
             photos = [named] if _exists(named, inputs.problems) else []
         else:
             files = sorted(_matching(base, pattern, inputs.problems))
-            photos = [file for file in files if file.suffix.lower() in READ_SUFFIXES]
-            inputs.not_photos += [file for file in files if file.suffix.lower() not in READ_SUFFIXES]
+            suffixes = VIDEO_SUFFIXES if named != base and is_video(named) else READ_SUFFIXES
+            photos = [file for file in files if file.suffix.lower() in suffixes]
+            inputs.not_photos += [file for file in files if file.suffix.lower() not in suffixes]
         if not photos:
             inputs.problems.setdefault(named, NO_PHOTOS)
         for photo in photos:

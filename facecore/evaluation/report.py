@@ -4,7 +4,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from facecore.errors import FacecoreError
-from facecore.evaluation import aging, everyday, family, finder, hair, patterns, pose, recognition, showcase, table2
+from facecore.evaluation import (
+    aging,
+    everyday,
+    family,
+    finder,
+    hair,
+    patterns,
+    pose,
+    recognition,
+    showcase,
+    table2,
+    video,
+)
 from facecore.evaluation.judges import Judges
 from facecore.evaluation.protocol import Lab
 from facecore.evaluation.results import Figure, read, record
@@ -21,6 +33,7 @@ PROTOCOLS: dict[str, list[Callable[[Lab], Iterator[Figure]]]] = {
     "table2": [table2.table2, table2.more_photos],
     "recognition": [recognition.london, recognition.pointing, recognition.fgnet, recognition.file_size],
     "strangers": [recognition.strangers, recognition.groups],
+    "video": [video.steadiness, video.following],
     "showcase": [showcase.showcase],
 }
 

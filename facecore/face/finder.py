@@ -101,10 +101,10 @@ def _verify(rgb: np.ndarray, proposals: list[Proposal], known: list[MeshFit], bu
     return found
 
 
-def fit_mesh(rgb: np.ndarray, frame: Frame, bundle: Bundle) -> MeshFit:
+def fit_mesh(rgb: np.ndarray, frame: Frame, bundle: Bundle, most_passes: int = MOST_PASSES) -> MeshFit:
     """Run the landmark network, each time on the crop that its last answer implies, until the crop settles."""
     mean_shape = bundle.model("mesh", Mesh).mean_shape
-    for attempt in range(MOST_PASSES):
+    for attempt in range(most_passes):
         points, odds = bundle.run("landmarks", LANDMARK_WINDOW.crop(rgb, frame).transpose(2, 0, 1)[None])
         half = LANDMARK_WINDOW.side_px / 2
         landmarks = (frame @ LANDMARK_WINDOW.frame).outward(points[0] + np.array([half, half, 0]))

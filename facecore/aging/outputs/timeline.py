@@ -57,7 +57,7 @@ class Timeline:
         return [*years[:1] * HELD_FRAMES, *years, *years[-1:] * HELD_FRAMES, *years[::-REWIND_YEARS]]
 
     def save_animation(self, path: str | os.PathLike[str], *, origin: str = "") -> None:
-        """Write a looping WebP or GIF, by the name's suffix."""
+        """Write a looping WebP or GIF, or an MP4, by the name's suffix."""
         save_animation(self.frames(), path, FRAME_MS, origin=origin)
 
     def _repr_jpeg_(self) -> bytes:

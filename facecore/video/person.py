@@ -1,0 +1,111 @@
+"""Who is aged: the frame in which they are chosen, and how they are known again in the others."""
+
+from collections import deque
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from facecore.bundle import Bundle
+from facecore.errors import FacecoreError
+from facecore.face.face import Face, checked_number
+from facecore.face.finder import faces_in
+from facecore.face.parsing import Parsing
+from facecore.face.parts import FACE_PARTS, Part
+from facecore.geometry.filters import luminance
+from facecore.recognition.interface import Sample, Template
+from facecore.recognition.likeness import UNLIKE_BELOW
+from facecore.recognition.methods import recogniser_of, thresholds_of
+from facecore.recognition.options import OFFLINE_METHOD
+from facecore.video.clip import Clip
+
+LOOK_EVERY_SECONDS = 0.25
+WAIT_SECONDS = 2  # after the first face, for a frame that shows it well
+CLEAR_DEGREES = 30  # from the front, or between two views that can be compared
+CLEAR_COVER = 0.05  # of a face, hidden by a hand or anything else
+CLEAR_LEVEL = 50  # the brightest tenth of a face; darker, it is probably fading in
+MOST_VIEWS = 16
+NEW_VIEW_BELOW = 1.6  # times the score that recognises; a face more alike than this teaches nothing
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The frame in which the person is chosen."""
+
+    seconds: float
+    faces: list[Face]  # largest first
+
+
+def preview_of(clip: Clip, bundle: Bundle, number: int = 1, at: float | None = None) -> Preview:
+    """Return the frame at a time, or else an early one that shows the face of this number well."""
+    if isinstance(number, bool) or not isinstance(number, int | np.integer) or number < 1:
+        raise FacecoreError(f"A video's face is given by its number, 1 being the largest, not as {number!r}.")
+    start = 0 if at is None else checked_number("time, in seconds,", at, (0, float(clip.seconds)))
+    first, most = None, 0
+    with closing(clip.stills(min(start, float(clip.seconds - 1 / clip.rate)), LOOK_EVERY_SECONDS)) as stills:
+        for still in stills:
+            here = Preview(float(still.start), faces_in(still.rgb, bundle))
+            most = max(most, len(here.faces))
+            if len(here.faces) >= number:
+                if at is not None or _shows_well(here.faces[number - 1], bundle):
+                    return here
+                first = first or here
+            if at is not None or (first and here.seconds > first.seconds + WAIT_SECONDS):
+                break
+    if first:
+        return first
+    where = "in this video" if at is None else f"at {start:g} s"
+    if most:
+        raise FacecoreError(f"There is no face {number}: at most {most} can be seen together {where}.")
+    raise FacecoreError(f"No human face was found {where}. It needs a sharp, bright view of the eyes, nose and mouth.")
+
+
+def _shows_well(face: Face, bundle: Bundle) -> bool:
+    left, top, right, bottom = map(round, face.box)
+    if min(left, top) < 0 or right > face.photo.shape[1] or bottom > len(face.photo):
+        return False
+    is_lit = np.quantile(luminance(face.photo[top:bottom, left:right]), 0.9) > CLEAR_LEVEL
+    return bool(is_lit) and max(abs(face.yaw), abs(face.pitch)) < CLEAR_DEGREES and not _is_covered(face, bundle)
+
+
+def _is_covered(face: Face, bundle: Bundle) -> bool:
+    parsing = face.prepared(Parsing.of, bundle)
+    return bool(parsing.chance(Part.COVER).sum() > CLEAR_COVER * parsing.chance(Part.COVER, *FACE_PARTS).sum())
+
+
+class Person:
+    """The chosen face, and the other views of it that have been seen while it was followed."""
+
+    def __init__(self, chosen: Face, bundle: Bundle) -> None:
+        self._chosen, self._bundle = chosen, bundle
+        self._recogniser = recogniser_of(OFFLINE_METHOD, bundle)
+        self._least_score = thresholds_of(OFFLINE_METHOD, bundle).at(1).named
+        self._first = self._template(chosen)
+        self._views: deque[Template] = deque(maxlen=MOST_VIEWS)
+
+    def among(self, faces: list[Face]) -> Face | None:
+        """Return the face that is theirs, with nothing but its looks to go by."""
+        scores = [self._score(face, self._template(face)) for face in faces]
+        return faces[int(np.argmax(scores))] if max(scores, default=-np.inf) >= self._least_score else None
+
+    def is_same(self, face: Face, before: Face) -> bool:
+        """Say whether a face is still theirs after a jolt, given theirs just before it."""
+        return self._score(face, self._template(face), self._template(before)) >= self._least_score
+
+    def is_still(self, face: Face) -> bool:
+        """Say whether a face that was followed smoothly is still theirs, as after a dissolve it is not; learn it."""
+        score = self._score(face, template := self._template(face))
+        if -np.inf < score < NEW_VIEW_BELOW * self._least_score and not _is_covered(face, self._bundle):
+            self._views.append(template)
+        return score > -np.inf
+
+    def _score(self, face: Face, template: Template, *more: Template) -> float:
+        """The best over all views. The chosen one has a veto, so that no chain of views leads to someone else."""
+        scores = self._recogniser.scores(template, [self._first, *self._views, *more])
+        apart = np.hypot(face.yaw - self._chosen.yaw, face.pitch - self._chosen.pitch)
+        if scores[0] < UNLIKE_BELOW[OFFLINE_METHOD] and apart < CLEAR_DEGREES and not _is_covered(face, self._bundle):
+            return -np.inf
+        return float(scores.max())
+
+    def _template(self, face: Face) -> Template:
+        return self._recogniser.template(Sample.of(face))
