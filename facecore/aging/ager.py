@@ -9,7 +9,7 @@ import numpy as np
 
 from facecore.aging.hair.course import recession
 from facecore.aging.hair.hairline import Hairline
-from facecore.aging.minors import has_outgrown_body, needs_portrait
+from facecore.aging.minors import aims_to_try, has_outgrown_body, needs_portrait
 from facecore.aging.options import OPTIONS, Options, documenting
 from facecore.aging.outputs.stages import draw_stages
 from facecore.aging.predict.prediction import AgePrediction
@@ -24,7 +24,7 @@ from facecore.bundle import Bundle, default_bundle
 from facecore.captions import strip
 from facecore.face.face import AGE_RANGE, Face, check_face, checked_number
 from facecore.face.prepared import Latest
-from facecore.geometry.align import as_xy
+from facecore.geometry.align import Frame, as_xy
 from facecore.geometry.box import Box
 from facecore.photo import Alpha, as_jpeg
 
@@ -146,31 +146,36 @@ def study_with(
     sketch = _sketch_in_use(face, options)
     picture, person = face.prepared(PreparedPicture.of, bundle), person or face.prepared(PreparedPerson.of, bundle)
     head, who = picture.head, (face.age, face.sex, options.family_key, options.method == "ages", options.future)
-    whole = Box.whole(face.photo.shape)
-    box = _shoulders_box(face).within(whole) if options.frame == "portrait" else whole
-    protection = Protection.of(options.protect, head)
+    box = Box.whole(face.photo.shape)
+    box = _shoulders_box(face).within(box) if options.frame == "portrait" else box
+    protection, landmarks, change, bust, is_portrait = (
+        Protection.of(options.protect, head),
+        face.landmarks,
+        None,
+        None,
+        False,
+    )
     with ThreadPoolExecutor(1) as second_core:
         scalp = second_core.submit(scalp_recolouring, face, age, picture, person, options)
         prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, options, bundle))
-        painter = Painter(face, age, picture, person, prediction, options, sketch, bundle)
         receded = recession(face, age, options, bundle)
-        if age == face.age and sketch is None and not receded and not options.weight:
-            return AgeStudy(
-                box, face.landmarks - (box.left, box.top, 0), False, prediction.parent_ratios, painter, protection, None
-            )
-        movement = reshape.displacement(head, painter.years.shape, painter.personal.shape, face.age, age)
-        flow = second_core.submit(_flow, picture, movement, face.age, age, receded)
-        canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
-    held_flow, movement = protection.shape(flow.result(), movement)
-    change = protection.colours(canvas), held_flow
-    is_portrait = needs_portrait(painter, *change)
-    landmarks, bust = face.landmarks + movement * head.view.scale, None
+        for aim in aims_to_try(face.age, age):
+            painter = Painter(face, age, aim, picture, person, prediction, options, sketch, bundle)
+            if age == face.age and sketch is None and not receded and not options.weight:
+                break
+            movement = reshape.displacement(head, painter.years.shape, painter.personal.shape, face.age, aim)
+            flow = second_core.submit(_flow, picture, movement, face.age, aim, receded)
+            canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
+            held_flow, movement = protection.shape(flow.result(), movement)
+            change, landmarks = (protection.colours(canvas), held_flow), face.landmarks + movement * head.view.scale
+            if not (is_portrait := needs_portrait(painter, *change)):
+                break
     if is_portrait:
         box = portrait_box(face)
-    elif options.frame == "portrait" and has_outgrown_body(painter, *change):
+    elif change and options.frame == "portrait" and has_outgrown_body(painter, *change):
         box = _shoulders_box(face)
         bust = Bust.of(painter, *change, landmarks, box)
-    landmarks -= (box.left, box.top, 0)
+    landmarks = Frame(box.corner, 1).inward(landmarks)
     return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, protection, change, bust)
 
 

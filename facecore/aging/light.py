@@ -11,11 +11,13 @@ from facecore.geometry.align import Frame
 from facecore.geometry.filters import luminance
 
 WHITEST = 235.0
+DARKEST_SHARE, MOST_BLACK = 0.003, 50.0
 WHITE_PER_SCLERA = 1.5
 WHITE_PER_SKIN = 1.15, 2.6  # the least and the most, for the palest and the darkest skin
 # A hue is log red over green, and log blue over green. These are under a neutral light.
 SKIN_HUE, SCLERA_HUE = np.array([0.3, -0.19]), np.array([0.16, -0.09])
 WARMER, GREENER = np.array([[0.64, -0.77], [-0.77, -0.64]])  # lamps differ mostly along the first
+WARM_SLACK = 0.06
 WARMTH_DOUBT, GREEN_DOUBT = 0.12, 0.2  # a cast this slight is as likely to be the person's own colouring
 
 
@@ -23,6 +25,7 @@ WARMTH_DOUBT, GREEN_DOUBT = 0.12, 0.2  # a cast this slight is as likely to be t
 class Light:
     level: float  # of white, in its strongest channel
     tint: np.ndarray  # RGB; the strongest is 1
+    black: float  # what no light at all comes out as, which a faded or filtered photo raises
 
     @classmethod
     def of(cls, rgb: np.ndarray, parsing: Parsing, skin_rgb: np.ndarray) -> "Light":
@@ -37,12 +40,15 @@ class Light:
         around = sample[::2, ::2][~person[::2, ::2]]
         scene = _brightest(around, 0.8) if len(around) else highlights
         guesses = np.array([_hue(skin_rgb) - SKIN_HUE, _hue(sclera) - SCLERA_HUE, _hue(scene)])
-        hue = _agreed(guesses @ WARMER, WARMTH_DOUBT) * WARMER + _agreed(guesses @ GREENER, GREEN_DOUBT) * GREENER
+        # Grey that is too warm passes for faded blond, and grey that is too cool is blue.
+        warmth = max(_agreed(guesses @ WARMER, WARMTH_DOUBT), float(np.median(guesses @ WARMER)) - WARM_SLACK)
+        hue = warmth * WARMER + _agreed(guesses @ GREENER, GREEN_DOUBT) * GREENER
         tint = np.exp(_as_rgb(hue) - _as_rgb(hue).max())
         # Skin alone would make dark-skinned people's grey hair dull.
         skin, by_eyes, by_scene = (float((colour / tint).max()) for colour in (skin_rgb, sclera, highlights))
         guess = np.clip(min(WHITE_PER_SCLERA * by_eyes, by_scene), *np.multiply(WHITE_PER_SKIN, skin))
-        return cls(float(np.clip(guess, 1, WHITEST)), tint.astype(np.float32))
+        black = float(np.quantile(luminance(sample[::2, ::2]), DARKEST_SHARE))
+        return cls(float(np.clip(guess, 1, WHITEST)), tint.astype(np.float32), min(black, MOST_BLACK))
 
     @property
     def white(self) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 
 from facecore.aging.render.change import Canvas, rendered_view
 from facecore.aging.render.repaint import Painter
+from facecore.aging.schedule import aimed_age
 from facecore.face.finder import age_and_sex, fit_mesh
 
 ADULT_AGE = 18
@@ -11,12 +12,19 @@ GROWN_BODY_AGE = 15  # from here on, the neck and shoulders in the photo will do
 # Unless other photos or strokes steer it, a step of so many years, to at least this age, only makes a face look older.
 # Smaller ones may not: an adult who is said to be a baby, and taken to 2, looks up to 13 years younger.
 SURE_STEP_YEARS, SURE_AGE = 10, 30
+HELD_BACK_YEARS = 6
 ESTIMATE_NOISE_YEARS = 2  # between two readings of one child
 
 
 def youngest_in_whole_photo(face_age: float) -> float:
     """Return the target below which a face is a portrait, whatever it looks like."""
     return min(face_age, ADULT_AGE)
+
+
+def aims_to_try(from_age: float, to_age: float) -> list[float]:
+    """Return the ages at which to draw a face. An adult who comes out looking a child is drawn once more, older."""
+    aim = aimed_age(from_age, to_age)
+    return [aim, min(to_age + HELD_BACK_YEARS, (from_age + to_age) / 2)] if ADULT_AGE <= to_age < from_age else [aim]
 
 
 def needs_portrait(painter: Painter, canvas: Canvas, flow: np.ndarray) -> bool:

@@ -20,6 +20,7 @@ ROW = Frame(complex(-ROW_HW[1] / 2 + 0.5, -4) / ROW_FACE_PX, 1 / ROW_FACE_PX)
 UPPER_LIP = np.array(regions.MOUTH)[np.r_[0, 19:9:-1]]  # its inner edge, from left to right
 SHOWN_AREA = 0.0006, 0.002  # square face heights of teeth, over which they come to be replaced
 TOOTHLESS_SMILE = 0.3, 0.7
+ENAMEL_GAIN = 1.08  # the parser takes some of the shade between teeth for teeth
 ENAMEL_PER_SKIN = np.array([0.92, 1.08, 1.15], np.float32)  # where no tooth shows
 
 
@@ -55,7 +56,7 @@ class NewTeeth:
         lit = brightest_teeth(own, teeth)
         enamel = showing * local_mean(own, lit, 0.15 * head.face_px) + (1 - showing) * head.skin_rgb * ENAMEL_PER_SKIN
         wanted = max(showing, float(ramp(head.complexion.smile, *TOOTHLESS_SMILE)))
-        return cls(box, drawn[..., :3] * enamel, drawn[..., 3] * opening * wanted)
+        return cls(box, drawn[..., :3] * (ENAMEL_GAIN * enamel), drawn[..., 3] * opening * wanted)
 
     def apply(self, canvas: Canvas, amount: float) -> None:
         rgb = canvas.rgb[self.box.slices]

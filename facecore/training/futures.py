@@ -16,7 +16,7 @@ from facecore.training import datasets
 from facecore.training.skin.portraits import Portrait, read_portraits
 
 YOUNGEST, OLDEST_FOR_FEATURES = 18, 45
-RATING_SPAN = 28  # of OMI's 100 points: about two and a half deviations
+RATING_SPAN = 36  # of OMI's 100 points: about three deviations
 FEATURE_MODES = 24
 
 

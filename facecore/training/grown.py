@@ -28,7 +28,8 @@ SKIN_RELIEF = 1.4  # a mean neck, in a studio, is flatter than any in a room
 CLOTH_RELIEF = 4.0  # folds show more on dark cloth than on the sitters' white
 SMILES_PER_ROW, MOST_TURN = 16, 8
 TEETH_AGES = {"adult": (22, 35), "milk": (3, 7)}
-ROW_ENDS = {"adult": (0.074, 0.064), "milk": (0.055, 0.042)}  # face heights below the lip
+ROW_END = 0.074, 0.064  # face heights below the lip
+ROW_HEIGHTS = {"adult": 1.0, "milk": 1.35}  # milk teeth are drawn long enough to hide an adult's
 
 
 def build_body(data: Path, bundle: Bundle) -> None:
@@ -87,8 +88,9 @@ def build_teeth(work: Path, bundle: Bundle) -> None:
         widest = sorted((one for one in frontal if least <= one[1] <= most), key=lambda one: -one[0])[:SMILES_PER_ROW]
         layers = [layer for *_, row in widest for layer in (row, row[:, ::-1].copy())]
         mean = np.mean(flowed_together(layers, lambda layer: 200 * layer[..., 1], 0.006 * ROW_FACE_PX), axis=0)
+        mean = look_up(mean, pixel_places(ROW_HW) / np.array([1, ROW_HEIGHTS[name]], np.float32), cv2.INTER_CUBIC)
         rgb, inside = mean[..., :3], ramp(mean[..., 3], 0.1, 0.5)
-        rows[name] = np.dstack([rgb + SHARPENING * (rgb - blur(rgb, 2.0)), inside * ramp(down, *ROW_ENDS[name])])
+        rows[name] = np.dstack([rgb + SHARPENING * (rgb - blur(rgb, 2.0)), inside * ramp(down, *ROW_END)])
     bundle.write_model("teeth", Teeth(**rows), ["omi"])
 
 

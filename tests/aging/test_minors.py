@@ -29,14 +29,22 @@ def test_a_child_passed_off_as_an_adult_relative_gives_a_portrait(adult, child, 
     assert len(study.picture) < 2.1 * adult.frame.scale
 
 
-@pytest.mark.parametrize(("said", "target"), [(40, 18), (0, 2)])
-def test_repeated_runs_end_in_a_portrait_before_the_face_looks_like_a_child(adult, said, target):
+def test_an_adult_taken_to_18_again_and_again_is_held_back_from_looking_a_child(adult):
     face = adult
-    for _ in range(12):
-        if (study := age_study(face.replace(age=said), target)).is_portrait:
-            return
+    for _ in range(6):
+        study = age_study(face.replace(age=40), 18)
+        assert not study.is_portrait
         face = find_faces(study.picture)[0]
         assert face.age >= 17  # a year's grace, as the finder meshes it afresh
+
+
+def test_repeated_runs_end_in_a_portrait_before_the_face_looks_like_a_child(adult):
+    face = adult
+    for _ in range(12):
+        if (study := age_study(face.replace(age=0), 2)).is_portrait:
+            return
+        face = find_faces(study.picture)[0]
+        assert face.age >= 17
     pytest.fail("The face never came to look young enough for this to test anything.")
 
 

@@ -24,7 +24,7 @@ GREY_LEVEL = 0.68  # of what white would be in this light
 IVORY = np.array([1.01, 1.0, 0.965], np.float32)
 FAIR_GAIN = 1.12  # fair hair loses its colour, and grows only a little lighter
 MOST_GAIN = 6.0  # hair that the camera saw as black lies in shadow, and must not glow
-LEAST_LIFT = 20.0  # grey levels; white hair scatters light into its deepest shadows
+LEAST_LIFT = 24.0  # grey levels; white hair scatters light into its deepest shadows
 # Pale hair keeps these shares of the relief, up to these spreads of log brightness.
 SHADING_SHARE, (LOCK_SHARE, LOCK_SPREAD), (STRAND_SHARE, STRAND_SPREAD) = 0.85, (1.2, 0.19), (1.3, 0.08)
 GLOSS_SHARE = 0.65  # a highlight lies on the hair's surface, so it does not brighten with the hair
@@ -44,7 +44,8 @@ def greying(head: Head, matte: HairMatte) -> Recolouring:
     level = max(GREY_LEVEL * light.level, FAIR_GAIN * relief.level)
     lighting, roots, temples = _surroundings(head, relief, rgb)
     lit = level * cv2.exp(_matt(SHADING_SHARE * relief.shading + lighting))
-    seen = MOST_GAIN * np.maximum((relief.level + DARK_FLOOR) * cv2.exp(relief.shading) - DARK_FLOOR, 0) + LEAST_LIFT
+    above_black = (relief.level + DARK_FLOOR) * cv2.exp(relief.shading) - DARK_FLOOR - light.black
+    seen = light.black + MOST_GAIN * np.maximum(above_black, 0) + LEAST_LIFT
     base = _soft_least(lit, seen)
     warmth = np.minimum(SKIN_GLOW + ROOT_WARMTH * roots + SHADE_WARMTH * np.maximum(1 - base / level, 0), MOST_WARMTH)
     warmth *= min(float(head.skin_rgb[1] / light.tint[1]) / level, 1) ** 2  # dark skin shines through less

@@ -14,7 +14,7 @@ SURE_INSET, STRAY_REACH = 0.012, 0.03  # face heights inside and outside the par
 COLOUR_REACH = 0.015  # face heights over which the colours on either side are averaged
 DOUBTED = 0.35, 0.9  # where colour cannot help, a chance counts only as it nears certainty
 # Black hair against a black ground has no outline to follow, so the change fades out towards it, as into shadow.
-BLACK_LEVELS, FADE_REACH, MOST_FADE = (45, 15), 0.06, 0.65  # grey levels; face heights; share
+BLACK_LEVELS, FADE_REACH, MOST_FADE = (40, 12), 0.06, 0.65  # levels above black; face heights; share
 CROPPED = 0.05, 0.6  # between hair and skin, a doubtful chance means hair so short that the scalp shows
 WORN = (Part.HEADWEAR, Part.GLASSES, Part.COVER, Part.EYES, Part.BROWS)  # dark, these would pass for stray hair
 
@@ -53,8 +53,11 @@ class HairMatte:
         own -= front
         own *= spread(alpha * alpha)
         own += front
-        lost = ramp(luminance(matte.behind), *BLACK_LEVELS) * ramp(blur(chance, FADE_REACH * face_px), 0.97, 0.55)
-        shown = resized(1 - MOST_FADE * lost * ramp(luminance(matte.front), *BLACK_LEVELS), rgb.shape)
+        behind_black, front_black = (
+            ramp(luminance(side) - head.light.black, *BLACK_LEVELS) for side in (matte.behind, matte.front)
+        )
+        lost = behind_black * ramp(blur(chance, FADE_REACH * face_px), 0.97, 0.55)
+        shown = resized(1 - MOST_FADE * lost * front_black, rgb.shape)
         partial = shown * np.minimum(8 * alpha * (1 - alpha), 1)
         return cls(
             box, alpha * shown, own.clip(0, 255, out=own), resized(channel_sum(matte.slope), rgb.shape) * partial

@@ -8,7 +8,7 @@ import numpy as np
 from facecore.aging.hair.matte import HairMatte
 from facecore.aging.head import Head
 from facecore.aging.predict.futures import build_of
-from facecore.aging.render.change import Canvas, Excerpt, rendered_view, toned, warped
+from facecore.aging.render.change import Canvas, Excerpt, toned
 from facecore.aging.render.repaint import Painter
 from facecore.face.masks import fitted_mask
 from facecore.face.parts import FACE_PARTS, GLASSES_PARTS, Part
@@ -16,17 +16,21 @@ from facecore.geometry import regions
 from facecore.geometry.align import Frame, Placement, resample
 from facecore.geometry.box import Box
 from facecore.geometry.filters import blur, grown, local_mean, luminance, ramp, resized, spread, times, weighted_mean
+from facecore.geometry.warp import look_up, pixel_places
 
 BODY_FACE_PX, BODY_HW = 200, (220, 400)
 BODY = Frame(complex(-1, 0), 1 / BODY_FACE_PX)  # from the body's pixels to face heights
 NECK_AXIS = np.array([0, 0.42, 0.3])  # where the head turns on the neck, in the mean shape
-NECK_JOINT_Y = 0.48  # the same place on the body, whose sitters hold their heads higher than most
+NECK_JOINT_Y = 0.5  # the same place on the body, whose sitters hold their heads higher than most
+BODY_SCALE = 1.1  # a grown child keeps a large skull
+EDGE_FADE = 0.02  # face heights
 ROLL_SHARE = 0.4  # of the head's tilt, by which the shoulders follow
-WIDTHS = {"female": 0.88, "male": 1.0}  # beside the composite, which is of men
+WIDTHS = {"female": 0.82, "male": 0.93}  # beside the composite, which is of men
 NECK_RELIEFS = {"female": 0.6, "male": 1.0}
 WIDTH_PER_BUILD = 0.12
 TOP_RGB = np.array([0.2, 0.25, 0.33], np.float32)  # of white
-BACKDROP_BLUR, COARSE_FACE_PX = 0.13, 48  # face heights; pixels
+BACKGROUND_ENDS = 0.45, -0.05  # face heights down the face, over which it goes out of focus
+FIELD_BLUR, COARSE_FACE_PX = 0.1, 48  # face heights; pixels
 CHIN_SHADOW, SHADOW_DROP = 0.3, 0.05  # share of the neck's brightness; face heights
 FRONT_PARTS = (*FACE_PARTS, *GLASSES_PARTS, Part.EARS)
 LIT_SKIN = (*regions.CHEEKS, regions.CHIN_PAD)  # gives the neck its colour and its light
@@ -44,7 +48,7 @@ class Body:
     def placed(self, head: Placement, width: float, shape_hw: tuple[int, int]) -> np.ndarray:
         """Return the three planes under a head, in that head's picture."""
         neck = complex(*head.frame.outward(NECK_AXIS @ head.rotation.T)[:2])
-        axis = head.frame.scale * np.exp(1j * ROLL_SHARE * np.angle(head.frame.axis))
+        axis = BODY_SCALE * head.frame.scale * np.exp(1j * ROLL_SHARE * np.angle(head.frame.axis))
         matrix = Frame(neck - 1j * NECK_JOINT_Y * axis, axis).matrix * (width, 1, 1) @ np.r_[BODY.matrix, [[0, 0, 1]]]
         planes = cv2.merge([self.shade, self.skin, self.cover])
         return cv2.warpAffine(planes, matrix, shape_hw[::-1], borderMode=cv2.BORDER_REPLICATE)
@@ -65,26 +69,28 @@ class Bust:
         head, options, sex = painter.head, painter.options, painter.face.sex
         shape_hw, grid = box.grid(head.view.scale)
         onto_view, points, face_px = head.view.inverse() @ grid, grid.inward(landmarks), head.face_px
-        rgb = resample(rendered_view(head, canvas, flow), onto_view, shape_hw[::-1]).astype(np.float32)
-        layers = painter.picture.layers.get(None, lambda: _layers(head))
-        layers = warped(Excerpt(head.box, layers, layers), head, layers, flow).clip(0, 1)
-        face, hair, ground = cv2.split(resample(layers, onto_view, shape_hw[::-1], cv2.BORDER_CONSTANT))
-        oval, cheeks = (regions.region_mask(points, outlines, shape_hw) for outlines in ([regions.OVAL], LIT_SKIN))
-        to_edge = (len(head.rgb) - onto_view.origin.imag - np.arange(shape_hw[0], dtype=np.float32)[:, None]) / face_px
-        face = np.maximum(face, blur(grown(oval, -0.015 * face_px), 0.004 * face_px)) * ramp(to_edge, 0, 0.02)
+        places = cv2.transform(pixel_places(shape_hw), onto_view.matrix)
+        in_photo = ramp(places[..., 1], len(head.rgb) - 1, len(head.rgb) - 1 - EDGE_FADE * face_px)
+        places += look_up(flow, cv2.transform(places, head.field[0].inverse().matrix))  # a chin may grow past the edge
+        rgb, layers = look_up(canvas.rgb, places), painter.picture.layers.get(None, lambda: _layers(head))
+        face, hair, ground = cv2.split(look_up(layers, places))
+        cheeks = regions.region_mask(points, LIT_SKIN, shape_hw)
+        to_edge = (len(head.rgb) - places[..., 1]) / face_px
+        face = face * ramp(to_edge, 0, EDGE_FADE)
 
         width = WIDTHS[sex] + WIDTH_PER_BUILD * (options.weight + build_of(options.future))
         body = painter.bundle.model("body", Body).placed(Placement.of(points, head.mesh.mean_shape), width, shape_hw)
         shade, skin, cover = cv2.split(blur(body, 0.3 + (1.3 - head.fineness) * 0.003 * face_px))
-        backdrop, tone = _colour_fields(rgb, hair, ground, cheeks, face_px)
+        backdrop, tone = _colour_fields(rgb, ground, cheeks, face_px)
         lit = (luminance(tone) + 1) / (weighted_mean(luminance(tone), cheeks + 1e-9) + 1)
         top = spread(shade * lit) * (TOP_RGB * head.light.white)
         neck = times(tone, shade + (blur(shade, 0.05 * face_px) - shade) * (1 - NECK_RELIEFS[sex]))
         under_chin = blur(np.roll(face, round(SHADOW_DROP * face_px), 0), 0.04 * face_px)
         behind = backdrop + times(times(top + times(neck - top, skin), 1 - CHIN_SHADOW * under_chin) - backdrop, cover)
         # Hair falls behind the neck and shoulders, and runs out where the photo does.
-        head_share = np.minimum(face + hair * (1 - cover) * ramp(to_edge, 0, 0.08), 1)
-        return cls(grid, behind if head.toning is None else toned(head, behind), head_share, _noise(head))
+        head_share = np.minimum(face + hair * (1 - cover) * ramp(to_edge, 0, 0.15), 1)
+        behind += times(rgb - behind, head_share * (1 - in_photo))
+        return cls(grid, behind if head.toning is None else toned(head, behind), head_share * in_photo, _noise(head))
 
     def under(self, excerpt: Excerpt, aged: np.ndarray) -> np.ndarray:
         view, size_wh = self.frame.inverse() @ excerpt.frame, aged.shape[1::-1]
@@ -95,32 +101,36 @@ class Bust:
 
 
 def _layers(head: Head) -> np.ndarray:
-    """Return, over the view, the face with its ears, the hair with any hat, and the background."""
+    """Return, over the view: the face with its ears; what stays behind it; and the background alone.
+
+    Beside the top of the head the background stays, so that no cut through hair shows there.
+    """
     face, hat = (
         fitted_mask(head.parsing, head.levels, head.face_px, *parts) for parts in (FRONT_PARTS, [Part.HEADWEAR])
     )
-    matte, solid = (
-        HairMatte.of_scalp(head),
-        head.parsing.seen_through(Frame(0, 1), face.shape, *FRONT_PARTS, Part.HAIR, Part.HEADWEAR),
+    oval = regions.region_mask(head.points, [regions.OVAL], face.shape)
+    face = np.maximum(face, blur(grown(oval, -0.03 * head.face_px), 0.006 * head.face_px))
+    hair, body, person = (
+        head.parsing.seen_through(Frame(0, 1), face.shape, *parts)
+        for parts in ([Part.HAIR], [Part.NECK, Part.CLOTHES, Part.COVER], list(Part)[1:])
     )
-    hair = np.maximum(hat, ramp(grown(solid, -0.015 * head.face_px), 0.6, 0.95) * (1 - face))
-    hair[matte.box.slices] = np.maximum(hair[matte.box.slices], matte.alpha)
-    ground = ramp(head.parsing.seen_through(Frame(0, 1), face.shape, *list(Part)[1:]), 0.2, 0.02)
-    return cv2.merge([face, hair, ground])
+    above = ramp(head.places_on(Frame(0, 1), face.shape).imag, *BACKGROUND_ENDS)
+    kept = above * ramp(blur(body, 0.04 * head.face_px), 0.35, 0.03)
+    kept = np.maximum(kept, np.maximum(hat, ramp(blur(hair + face, 0.01 * head.face_px), 0.5, 0.95) * (1 - body)))
+    matte = HairMatte.of_scalp(head)
+    kept[matte.box.slices] = np.maximum(kept[matte.box.slices], matte.alpha)
+    return cv2.merge([face, kept, ramp(person, 0.2, 0.02)])
 
 
-def _colour_fields(
-    rgb: np.ndarray, hair: np.ndarray, ground: np.ndarray, cheeks: np.ndarray, face_px: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the background out of focus, with hair where it hung behind the child's neck, and the skin's tone."""
+def _colour_fields(rgb: np.ndarray, ground: np.ndarray, cheeks: np.ndarray, face_px: float) -> list[np.ndarray]:
+    """Return the background out of focus, and the skin's tone, each carried over the whole picture."""
     small_hw = Box.whole(rgb.shape).zoomed_hw(min(COARSE_FACE_PX / face_px, 1))
-    small, hair, ground, cheeks = (resized(plane, small_hw).clip(0) for plane in (rgb, hair, ground, cheeks))
+    small, ground, cheeks = (resized(plane, small_hw).clip(0) for plane in (rgb, ground, cheeks))
     unit = face_px * small_hw[0] / len(rgb)
-    backdrop = local_mean(small, grown(ground, -0.03 * unit) + 1e-7, BACKDROP_BLUR * unit)
-    known = np.minimum(hair + ground, 1)
-    nape = ramp(local_mean(hair / (known + 1e-6), known + 1e-7, 0.04 * unit), 0.55, 0.9)
-    backdrop += times(0.7 * local_mean(small, hair**4 + 1e-7, 0.1 * unit) - backdrop, nape)
-    return resized(backdrop, rgb.shape), resized(local_mean(small, cheeks + 1e-7, 0.12 * unit), rgb.shape)
+    return [
+        resized(local_mean(small, weight + 1e-7, FIELD_BLUR * unit), rgb.shape)
+        for weight in (grown(ground, -0.03 * unit), cheeks)
+    ]
 
 
 def _noise(head: Head) -> float:

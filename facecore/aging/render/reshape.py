@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from facecore.aging.head import Head
+from facecore.aging.head import MARGIN, Head
 from facecore.aging.schedule import BUILD, CHILDHOOD, SAG, between
 from facecore.face.parts import GLASSES_PARTS, HEAD_PARTS, Part
 from facecore.geometry import regions
@@ -16,6 +16,7 @@ from facecore.geometry.warp import look_up, pixel_places
 
 # The landmark teacher pulls a child towards its average adult. Between adults, the sag does part of the work.
 TREND_GAIN, GROWTH_GAIN = 0.7, 1.5
+PERSONAL_GAIN = 1.4  # it pulls every build and every nose towards the average too
 # On the right of the frontal face: centre, radius, and movement at full sag. All in face heights.
 SAGS = {
     "jowl": ((0.27, 0.35), 0.075, (0.015, 0.026)),
@@ -34,6 +35,7 @@ LIP_THINNING, LIP_REACH = 0.33, 0.07  # share of their height, at full sag; face
 FACE_RISE, FACE_SHRINK = 0.2, np.array([0.4, 0.25, 0.3])
 SKULL_SHRINK, SKULL_REACH, EYE_LEVEL = 0.5, 0.25, -0.2  # per unit of BUILD; face heights from the face, and down it
 EAR_GROWTH = 0.025  # face heights, at the lobes at full sag
+EYE_SHRINK, EYE_REACH = np.array([0.25, 0.4, 0]), 0.08  # and the eyes, beside the face; face heights
 FOLLOWS_WITHIN = 0.45  # face heights from the face, up to which hair, ears and neck move with it
 THING_REACH = 0.015, 0.09  # face heights from glasses or a hand, over which the skin is freed from their movement
 LEAST_THING_AREA = 0.01  # square face heights
@@ -43,11 +45,15 @@ def displacement(head: Head, predicted: np.ndarray, personal: np.ndarray, from_a
     """Return each landmark's movement in the view, taken from the eyes, whose span grows as the skull does."""
     mean = head.mesh.mean_shape
     gain = TREND_GAIN + (GROWTH_GAIN - TREND_GAIN) * abs(between(CHILDHOOD, from_age, to_age))
-    movement = gain * predicted + personal + between(SAG, from_age, to_age) * _sag(head.mesh)
+    movement = gain * predicted + PERSONAL_GAIN * personal + between(SAG, from_age, to_age) * _sag(head.mesh)
+    growth = between(BUILD, from_age, to_age)
+    for eye in regions.EYES:
+        offsets = mean - mean[eye].mean(0)
+        nearness = np.exp(-np.sum(offsets[:, :2] ** 2, axis=1) / (2 * EYE_REACH**2))
+        movement -= growth * EYE_SHRINK * offsets * nearness[:, None]
     movement[:, 1] -= _droop(movement, mean)
     moved = mean + movement
     eyes = [*regions.EYES[0], *regions.EYES[1]]
-    growth = between(BUILD, from_age, to_age)
     frontal = Frame.fit(moved[eyes], mean[eyes]).outward(moved) * (1 - growth * FACE_SHRINK) - mean
     frontal[:, 1] -= growth * FACE_RISE
     frontal[:, 2] -= frontal[eyes, 2].mean()
@@ -96,9 +102,13 @@ def backward_flow(head: Head, movement: np.ndarray, from_age: float, to_age: flo
     neck = (np.interp(to_age, *BUILD) / np.interp(from_age, *BUILD) - 1) * x * ramp(y, 0.2, 0.55) * ramp(y, 1.1, 0.7)
     forward += as_xy(neck * ramp(distance, 0, 0.06) * ramp(np.abs(x), 0.7, 0.35) * head.frame.axis).astype(np.float32)
     skull = -SKULL_SHRINK * between(BUILD, from_age, to_age) * (x + 1j * (y - EYE_LEVEL))
+    inside = np.pad(np.ones(np.subtract(x.shape, 2).clip(0), np.uint8), 1)[: len(x), : x.shape[1]]
+    inland = ramp(cv2.distanceTransform(inside, cv2.DIST_L2, 3), 0, MARGIN * face_px)  # nothing lies beyond the photo
     lobes = 1j * EAR_GROWTH * between(SAG, from_age, to_age) * ramp(y, -0.15, 0.12)
     ears = ramp(blur(head.on_field(Part.EARS), 0.03 * face_px), 0.02, 0.4)
-    outside = skull * ramp(y, 0.5, -0.1) * ramp(distance, 0, SKULL_REACH) + lobes * ears * ramp(distance, 0, 0.03)
+    outside = skull * ramp(y, 0.5, -0.1) * ramp(distance, 0, SKULL_REACH) * inland + lobes * ears * ramp(
+        distance, 0, 0.03
+    )
     forward += as_xy(outside * head.frame.axis).astype(np.float32)
     # The background gives way only in a narrow band, so lines behind the head stay straight.
     person = np.maximum(head.on_field(*HEAD_PARTS), on_face)

@@ -25,7 +25,6 @@ from facecore.geometry.filters import times
 GRAIN_GAIN = 2.0  # unwrapping a donor and laying it on a face soften its finest lines twice
 FINISH_SHARE = 1.0
 MOST_WHITENING = 0.6  # of the dulling at full sag
-MOST_SMOOTHING = 0.2
 SHAVEN_PORES = 0.8  # how much of what is finer than the view goes with a beard
 PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
 
@@ -34,6 +33,7 @@ PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
 class SkinPainter:
     face: Face
     age: float  # the target
+    aim: float  # the age at which skin and shape are drawn
     picture: PreparedPicture
     person: PreparedPerson
     prediction: AgePrediction
@@ -47,7 +47,7 @@ class SkinPainter:
 
     @cached_property
     def years(self) -> Change:
-        return self.prediction.years_by(self.age)
+        return self.prediction.years_by(self.aim)
 
     @cached_property
     def personal(self) -> Change:
@@ -62,32 +62,32 @@ class SkinPainter:
 
     def paint_skin(self, canvas: Canvas, shaving: float) -> None:
         head, facial, box, sketched = self.head, self.facial_hair(), self.head.skin_box.slices, self._sketched()
-        creasing, atlas = between(CREASES, self.face.age, self.age), head.complexion.atlas
+        creasing, atlas = between(CREASES, self.face.age, self.aim), head.complexion.atlas
         depth = max(creasing, 0) * self.options.wrinkles
         redrawing = self._finished(depth)
         ratio = head.warp_to_photo(redrawing.ratio, atlas)
         fine = -head.warp_to_photo(redrawing.faded, atlas) * features.fine_features(head)
         if depth:
-            fine += GRAIN_GAIN * depth * self._fitted_creases().grain * (1 - sketched.cover if sketched else 1)
+            fine += (
+                GRAIN_GAIN
+                * depth
+                * self._fitted_creases().grain
+                * ((1 - sketched.cover) * (1 - sketched.smoothing) if sketched else 1)
+            )
             canvas.contrast[box] += PORE_GAIN * depth * head.plain_skin
         ratio += shading.tinted(fine)
-        if creasing > 0:
-            kept = 1 - facial.dark  # the colour of brows and beard is for the hair control to set
-            ratio = times(ratio, kept * (1 - sketched.smoothing) if sketched else kept)
-        else:
-            ratio = times(ratio, 1 - BEARD_SHARE * facial.beard)
+        # The colour of brows and beard is for the hair control to set.
+        ratio = times(ratio, 1 - (facial.dark if creasing > 0 else BEARD_SHARE * facial.beard))
         if shaving := shaving * facial.can_have_beard:
             ratio += shaving * facial.shave
             canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
         shading.shade(canvas, head, ratio)
-        if sag := between(SAG, self.face.age, self.age):
+        if sag := between(SAG, self.face.age, self.aim):
             canvas.rgb[box] *= 1 + max(sag, -MOST_WHITENING) * self.picture.dulling.get(
                 None, lambda: features.dulling(head)
             )
-        if creasing < 0:
-            shading.smooth(canvas, head, min(-creasing, MOST_SMOOTHING))
         if sketched:
-            shading.smooth(canvas, head, sketched.smoothing, by_hand=True)
+            shading.smooth(canvas, head, sketched.smoothing)
             shading.shade(canvas, head, shading.tinted(sketched.ratio * float(np.interp(self.age, *SKETCH_DEPTH))))
 
     def _finished(self, depth: float) -> Redrawing:
@@ -95,9 +95,9 @@ class SkinPainter:
         female = face.sex == "female"
         own = self.picture.own_skin.get((face.age, female), lambda: OwnSkin.of(skin, face.age, female, self.bundle))
         added = depth * self._fitted_creases().valleys if depth else np.zeros_like(skin.valleys)
-        redrawing = own.redrawn(self.age, added, self.years.texture)
+        redrawing = own.redrawn(self.aim, added, self.years.texture)
         redrawn = skin.uncovered[rows] + times(redrawing.ratio[rows], skin.seen[rows])
-        correction = finisher.finish(redrawn, finisher.conditions(face.age, self.age, female), self.bundle)
+        correction = finisher.finish(redrawn, finisher.conditions(face.age, self.aim, female), self.bundle)
         # The wrinkle control governs the part of the years gained in which skin creases.
         creasing = min(max(between(CREASES, face.age, self.age), 0) * 2, 1)
         share = FINISH_SHARE * (1 + creasing * 0.5 * (self.options.wrinkles - 1))

@@ -21,13 +21,13 @@ OWN_DEEPENING = 0.3
 YOUNG_VALLEYS = np.array([0.3, 0.6], np.float32)[:, None, None]  # those that never crease, beside a face of 70's
 RIDGE_SHARE, BRIGHTEST_RIDGE = 0.75, 0.14  # log brightness
 TREND_BLUR, FINE_TREND_SHARE = 0.03, 0.4  # face heights; the renderer draws the finer part of the trend too
-GROWTH_TREND_GAIN = 0.6  # added, between child and adult: the mean of many faces is flatter than any
+GROWTH_TREND_GAIN = 0.75  # added, as a child grows: the mean of many faces is flatter than any
 STUBBLE_BLUR, STUBBLE_LEFT_OUT = 0.012, 0.6  # face heights; share
 SHADOW_BLUR = 0.06  # face heights; what is darker than usual over such a width is a shadow, and does not fade
 # Shares of the way from the person's own to a usual face's: in old age, and from an adult to a child.
-LASH_FADE, BROW_FADE, LIP_FADE = (0.55, 0.7), (0.3, 0.55), (0.55, 0.7)
-EVENING = 0.6, 0.45  # of plain skin: from old age to youth, and from an adult to a child
-MOST_LOOSENING = 0.85
+LASH_FADE, BROW_FADE, LIP_FADE = (0.55, 0.8), (0.3, 0.55), (0.3, 0.9)
+EVENING = 0.75, 0.45  # of plain skin: from old age to youth, and from an adult to a child
+MOST_LOOSENING = 0.95
 PORE_BLUR_PX = 0.7
 
 
@@ -53,21 +53,20 @@ class OwnSkin:
         """`trend` is the paper's guided prediction, as a log-ratio of brightness."""
         skin = self.skin
         then = drawn(skin, self._valleys(age, added_valleys), conditions(skin, age, self.female), self.bundle)
-        loosening, faded = self._loosening(age)
         ratio = then - self.usual
         if age > self.age:  # a ridge that the renderer expects in the light may lie in shadow
             ridges = np.maximum(luminance(ratio), 0)
             ratio -= spread(ridges - BRIGHTEST_RIDGE * np.tanh(ridges * (RIDGE_SHARE / BRIGHTEST_RIDGE)))
-        ratio += loosening
         guided = shading.on_plain_skin(skin, trend)
-        growth = abs(between(CHILDHOOD, self.age, age))
+        growing = max(between(CHILDHOOD, age, self.age), 0)
         broad = blur(guided, TREND_BLUR * skin.atlas.face_px)
-        guided += (1 - FINE_TREND_SHARE) * (1 - growth) * (broad - guided) + GROWTH_TREND_GAIN * growth * guided
+        guided += (1 - FINE_TREND_SHARE) * (1 - growing) * (broad - guided) + GROWTH_TREND_GAIN * growing * guided
         ratio[FINISHED_ROWS] += shading.tinted(guided)
-        if growth and age > self.age:  # the mean man has stubble, which on a smooth chin is a smudge
+        if growing:  # the mean man has stubble, which on a smooth chin is a smudge
             darkening = np.minimum(blur(luminance(ratio), STUBBLE_BLUR * skin.atlas.face_px), 0)
-            ratio -= spread(darkening * (STUBBLE_LEFT_OUT * growth) * beard_zone(skin.atlas) * skin.bare)
-        return Redrawing(times(ratio, painted_zone(skin.atlas)), faded)
+            ratio -= spread(darkening * (STUBBLE_LEFT_OUT * growing) * beard_zone(skin.atlas) * skin.bare)
+        loosening, faded = self._loosening(age)
+        return Redrawing(times(ratio, painted_zone(skin.atlas)) + loosening, faded)
 
     def _valleys(self, age: float, added: np.ndarray) -> np.ndarray:
         now, then = (float(np.interp(one, *CREASES)) for one in (self.age, age))
@@ -92,8 +91,8 @@ class OwnSkin:
         towards -= spread(blur(luminance(towards) * skin.seen, SHADOW_BLUR * atlas.face_px))
         paler = luminance(towards)
         faded = np.maximum(lashes * lash_zone(atlas), brows * brow_zone(atlas)) * ramp(blur(paler, 1.0), -0.02, 0.12)
-        faded = np.minimum(faded, MOST_LOOSENING) * skin.seen
+        faded = np.minimum(faded, MOST_LOOSENING) * skin.seen * painted_zone(atlas)
         plain = min(younger * EVENING[0] + childlike * EVENING[1], MOST_LOOSENING) * crease_zone(atlas) * skin.bare
-        tint = towards - spread(paler - 0.5 * blur(paler, 0.03 * atlas.face_px))
+        tint = towards - spread((1 - 0.7 * childlike) * (paler - 0.5 * blur(paler, 0.03 * atlas.face_px)))
         tint = times(tint, min(lips, MOST_LOOSENING) * lip_zone(atlas) * (skin.seen - skin.bare))
         return times(towards, faded) + times(blur(towards, PORE_BLUR_PX), plain * (1 - faded)) + tint, faded

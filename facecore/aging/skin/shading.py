@@ -8,7 +8,6 @@ from facecore.aging.render.change import Canvas
 from facecore.aging.skin.complexion import Complexion
 from facecore.aging.skin.finisher import FINISHED_ROWS
 from facecore.aging.zones import crease_zone, predicted_zone
-from facecore.face.parts import Part
 from facecore.geometry.atlas import Atlas, atlas_of
 from facecore.geometry.filters import (
     DARK_FLOOR,
@@ -18,6 +17,7 @@ from facecore.geometry.filters import (
     luminance,
     ramp,
     resized,
+    spread,
     times,
     weighted_mean,
 )
@@ -27,9 +27,8 @@ HIGHLIGHT_KNEE, BRIGHTEST = 1.5, 251  # brightening slows as it nears white, so 
 # A camera squeezes its brightest levels, so they darken less. On pale skin that is red, and shade would turn grey.
 SHOULDER = 0.45 * ramp(np.arange(256, dtype=np.float32), 175, 265)
 TONE_BLUR = 0.06  # face heights
-# Creases lie between these sizes, in face heights. Pores are finer and the modelling of the face is coarser.
-PORE_BLUR, CREASE_BLUR, FOLD_BLUR = 0.003, 0.013, 0.04
-LEAST_EDGE, MOST_EDGE = 0.2, 0.45  # log brightness; relief this strong is a frame or a hair, not a crease
+PORE_SHARE = 0.7  # of the usual size of the grain
+PORE_BLUR, GRAIN_BLUR, CREASE_BLUR = 0.0018, 0.008, 0.022  # face heights; the modelling of the face is coarser
 
 
 def tinted(log_ratio: np.ndarray) -> np.ndarray:
@@ -74,17 +73,12 @@ def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
     rgb += np.divide(change, slowing, out=change)
 
 
-def smooth(canvas: Canvas, head: Head, amount: float | np.ndarray, by_hand: bool = False) -> None:
-    """Level creases and spots, and leave the pores. Where the user has brushed, finer and stronger marks go too."""
+def smooth(canvas: Canvas, head: Head, amount: np.ndarray) -> None:
+    """Level the creases and spots that the user has brushed. What is both small and faint is pores, and stays."""
     rgb = canvas.rgb[head.skin_box.slices]
-    levels, zone = log_levels(luminance(rgb.clip(0, np.inf))), head.plain_skin
-    reach = 1.7 if by_hand else 1.0
-    relief = blur(levels, PORE_BLUR / reach * head.face_px)
-    relief -= local_mean(levels, zone * zone, CREASE_BLUR * reach * head.face_px)
-    neck = head.on_skin_box(Part.NECK) * zone  # no prediction reaches it, and its folds are wide
-    relief += neck * (
-        local_mean(levels, neck, CREASE_BLUR * head.face_px) - local_mean(levels, neck, FOLD_BLUR * head.face_px)
-    )
-    if not by_hand:
-        relief *= ramp(cv2.dilate(np.abs(relief), np.ones((3, 3))), MOST_EDGE, LEAST_EDGE)
-    rgb[:] = times(rgb + DARK_FLOOR, cv2.exp(-amount * relief * (zone + 0.7 * neck))) - DARK_FLOOR
+    levels, zone = log_levels(rgb.clip(0, np.inf)), head.plain_skin
+    fine = blur(levels, PORE_BLUR * head.face_px)
+    grain = luminance(fine - blur(levels, GRAIN_BLUR * head.face_px))
+    usual = PORE_SHARE * weighted_mean(np.abs(grain), zone + 1e-6)
+    relief = fine - local_mean(levels, zone * zone, CREASE_BLUR * head.face_px) - spread(grain.clip(-usual, usual))
+    rgb[:] = (rgb + DARK_FLOOR) * cv2.exp(times(relief, -amount * zone)) - DARK_FLOOR

@@ -20,7 +20,7 @@ from facecore.training.networks.pairs import HEIGHT, WIDTH, AgePairs
 
 INPUT_SHAPES = [(1, 3, HEIGHT, WIDTH), (1, 3)]
 FULL_EFFECT_GAP = 0.1  # in the square root of age / 100; with no gap there is no change
-WEIGHTS = {"fool": 1.0, "age": 5.0, "change": 2.0, "colour": 20.0, "tone": 8.0, "blotch": 150.0}
+WEIGHTS = {"fool": 1.0, "age": 5.0, "change": 2.0, "colour": 45.0, "tone": 8.0, "blotch": 150.0}
 RATES = {"learner": 4e-4, "critic": 1.5e-3}
 MEASURED_BATCHES = 30
 

@@ -4,6 +4,7 @@ import pytest
 
 from facecore import reage
 from facecore.aging.head import Head
+from facecore.aging.schedule import aimed_age
 from facecore.aging.skin.complexion import valleys
 from facecore.aging.skin.redrawing import OwnSkin
 from facecore.aging.skin.spots import age_spots
@@ -53,3 +54,11 @@ def test_two_years_change_little_beside_thirty(example_face, name, own_age):
     face = example_face(name).replace(age=own_age)
     *near, far = (np.abs(reage(face, own_age + years).astype(int) - face.photo).mean() for years in (-2, 2, 30))
     assert max(near) < 0.25 * far
+
+
+@pytest.mark.parametrize("own_age", [0, 4, 12, 18, 25, 45, 70, 100])
+def test_the_aimed_age_rises_with_the_target_and_stays_in_range(own_age):
+    aims = np.array([aimed_age(own_age, target) for target in range(101)])
+    assert aims[own_age] == own_age
+    assert (np.diff(aims) > 0).all()
+    assert 0 <= aims[0] < aims[-1] <= 100
