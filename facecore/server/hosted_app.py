@@ -10,14 +10,13 @@ from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 
 from facecore.errors import OUT_OF_MEMORY, FacecoreError
-from facecore.photo import MAX_BYTES
 from facecore.server.access import AccessControl
 from facecore.server.disk_cap import DiskCap
 from facecore.server.folders import private_root, use_private_root
 from facecore.server.gallery_store import GalleryStore
 from facecore.server.gradio_internals import HookedBlocks
 from facecore.server.heap import share_one_pool
-from facecore.server.limits import MOST_SESSIONS, QUEUE_LENGTH
+from facecore.server.limits import MOST_SESSIONS, QUEUE_LENGTH, UPLOAD_BYTES
 from facecore.server.memory_budget import MemoryBudget, MemoryNeed
 from facecore.server.owners import Owners
 from facecore.server.photo_cache import PhotoCache
@@ -54,7 +53,7 @@ class HostedApp(HookedBlocks):
                 app_kwargs={"middleware": [access], "lifespan": self.retention.sweeping},
                 state_session_capacity=MOST_SESSIONS,
                 prevent_thread_lock=True,
-                max_file_size=MAX_BYTES,
+                max_file_size=UPLOAD_BYTES,
                 run_history=False,
                 enable_monitoring=False,
                 ssr_mode=False,

@@ -18,10 +18,15 @@ WORKING_BYTES = 800 * 10**6  # running jobs, and the decoded photos that they le
 RESTING_BYTES = 400 * 10**6  # the share of that for photos that no job is using
 GALLERY_BYTES = 100 * 10**6
 
+CLIP_SECONDS, CLIP_RATE, CLIP_PX = 30, 60, 1920  # frames a second at that length; a larger video is reduced
+
 DISK_BYTES = 2 * 10**9
+UPLOAD_MEGABYTES = 100  # half a minute from a phone; a photo has a lower limit of its own
+UPLOAD_BYTES = UPLOAD_MEGABYTES * 2**20
 ARRIVING_BYTES = 400 * 10**6  # uploads under way, which cannot be deleted to make room
 
 # Gradio counts concurrency per function unless events share an id.
 ENGINE_QUEUE: dict[str, Any] = {"concurrency_id": "engine", "concurrency_limit": 2}
+VIDEO_QUEUE: dict[str, Any] = {"concurrency_id": "video", "concurrency_limit": 1}  # apart, so that no photo waits
 # Gradio drops an event that fires while its last one is pending, unless told to keep the latest.
 PAGE_EVENT: dict[str, Any] = {**ENGINE_QUEUE, "api_visibility": "private", "trigger_mode": "always_last"}

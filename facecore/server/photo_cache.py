@@ -17,6 +17,7 @@ from cachetools import LRUCache, TTLCache
 from facecore import Face, find_face_at, find_faces
 from facecore.errors import FacecoreError
 from facecore.photo import Alpha, Rgb, load_alpha, load_photo, read_photo_file
+from facecore.server.clips import holds_video, preview_in, visitors_clip
 from facecore.server.limits import KEEP_SECONDS, WORKING_BYTES
 from facecore.server.result_files import fit_screen
 
@@ -37,6 +38,11 @@ class Selection:
     arrival: str = ""  # how the page announced it
     corrections: tuple[tuple[int, tuple[float, str]], ...] = ()  # the age and sex of each face chosen earlier, by index
     showings: int = 0  # counts the page's loads, so that each is a change
+    at: float | None = None  # the second of a video that stands for it, if the visitor has chosen one
+
+    @property
+    def is_video(self) -> bool:
+        return holds_video(self.upload)
 
     @property
     def person(self) -> str:
@@ -53,7 +59,7 @@ class Selection:
 
     def alpha(self) -> Alpha | None:
         """Read the upload's transparency. Only downloads need it, so it is not cached."""
-        return load_alpha(read_photo_file(self.upload))
+        return None if self.is_video else load_alpha(read_photo_file(self.upload))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +70,18 @@ class DecodedPhoto:
     clicks_xy: tuple[tuple[float, float], ...] = ()
     chosen: int | None = None
     face: Face | None = None  # a working copy of the chosen face, so that a group holds cached work for one only
+    moment: tuple[float, float] | None = None  # for a frame of a video: its time and the video's length, in seconds
+
+    @classmethod
+    def read(cls, selection: Selection) -> "DecodedPhoto":
+        if not selection.upload.exists():
+            raise FacecoreError(EXPIRED)
+        if selection.is_video:
+            frame = preview_in(clip := visitors_clip(selection.upload), selection.at)
+            faces = tuple(map(replace, frame.faces))  # without the work that choosing the frame left in them
+            return cls(frame.rgb, fit_screen(frame.rgb), faces, moment=(frame.seconds, float(clip.seconds)))
+        photo = load_photo(selection.upload)
+        return cls(photo, fit_screen(photo), tuple(find_faces(photo)))
 
     @property
     def nbytes(self) -> int:
@@ -112,10 +130,7 @@ class PhotoCache:
         with self._lock:
             decoded = self._cache.get(selection.cache_key)
         if decoded is None:
-            if not selection.upload.exists():
-                raise FacecoreError(EXPIRED)
-            photo = load_photo(selection.upload)
-            decoded = DecodedPhoto(photo, fit_screen(photo), tuple(find_faces(photo)))
+            decoded = DecodedPhoto.read(selection)
         for xy in selection.clicks_xy[len(decoded.clicks_xy) :]:
             decoded = decoded.searched_at(xy)
         decoded = decoded.choosing(selection.chosen)

@@ -9,14 +9,13 @@ from starlette.datastructures import MutableHeaders
 from starlette.formparsers import MultiPartException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from facecore.photo import MAX_BYTES
 from facecore.server.disk_cap import DiskCap
 from facecore.server.folders import new_folder
-from facecore.server.limits import ARRIVING_BYTES
+from facecore.server.limits import ARRIVING_BYTES, UPLOAD_BYTES
 from facecore.server.owners import Owner, Owners
 
 STALLED_SECONDS = 60
-MOST_REQUEST_BYTES = 2 * MAX_BYTES  # the page and the clients send one file at a time
+MOST_REQUEST_BYTES = UPLOAD_BYTES + 2**20  # the page and the clients send one file at a time
 CROWDED = "The server is taking in too much at once. Try again in a minute, or with fewer photos."
 
 

@@ -70,7 +70,8 @@ class Subject:
     sex: str | None = None
 
     def face_in(self, clip: Clip, bundle: Bundle) -> Face:
-        return preview_of(clip, bundle, self.number, self.at).faces[self.number - 1].replace(age=self.age, sex=self.sex)
+        faces = preview_of(clip, bundle, self.number, self.at).faces
+        return faces[int(self.number) - 1].replace(age=self.age, sex=self.sex)
 
 
 def age_clip(

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, pairwise
 from pathlib import Path
 
 import av
@@ -86,10 +87,20 @@ class Clip:
         return (self.frame_count / self.seconds).limit_denominator(1001) if self.seconds > 0 else Fraction(USUAL_RATE)
 
     def stills(self, start: float = 0, every: float = 0) -> Generator[Still]:
-        """Yield the frames from the one that shows at `start`, at least `every` seconds apart."""
-        to_rgb, last, wanted = VideoReformatter(), -TICK, start
+        """Yield the frames from the one that shows at `start`, at least `every` seconds apart. There is always one."""
+        to_rgb, wanted = VideoReformatter(), None
+        with closing(self._decoded(start)) as frames:
+            for (frame, begins, lasts), following in pairwise(chain(frames, [None])):  # type: ignore[misc]
+                if following is None or following[1] > (start if wanted is None else wanted):
+                    wanted = float(begins) + every
+                    yield Still(_upright(self._rgb(frame, to_rgb), frame), begins, lasts)
+        if wanted is None:
+            raise FacecoreError(DAMAGED)
+
+    def _decoded(self, start: float) -> Generator[tuple[av.VideoFrame, Fraction, Fraction]]:
+        """Yield each frame with its start, which is always later than the last one's, and its duration."""
         with opened(self.path) as container:
-            stream = _picture_stream(container)
+            stream, last = _picture_stream(container), -TICK
             stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", CODEC_THREADS
             tick = as_fraction(stream.time_base)
             if start:
@@ -98,9 +109,7 @@ class Clip:
                 _check_size(frame.width, frame.height)
                 duration = frame.duration * tick or 1 / self.rate
                 last = max(last + TICK, last + duration if frame.pts is None else frame.pts * tick - self.offset)
-                if last + duration > wanted:
-                    wanted = every and float(last) + every
-                    yield Still(_upright(self._rgb(frame, to_rgb), frame), last, duration)
+                yield frame, last, duration
 
     def _rgb(self, frame: av.VideoFrame, to_rgb: VideoReformatter) -> np.ndarray:
         """A recording may change its size as it goes. Every frame is given the first's."""

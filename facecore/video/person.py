@@ -3,6 +3,7 @@
 from collections import deque
 from contextlib import closing
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -13,13 +14,15 @@ from facecore.face.finder import faces_in
 from facecore.face.parsing import Parsing
 from facecore.face.parts import FACE_PARTS, Part
 from facecore.geometry.filters import luminance
+from facecore.mp4 import Still
+from facecore.photo import Rgb
 from facecore.recognition.interface import Sample, Template
 from facecore.recognition.likeness import UNLIKE_BELOW
 from facecore.recognition.methods import recogniser_of, thresholds_of
 from facecore.recognition.options import OFFLINE_METHOD
 from facecore.video.clip import Clip
 
-LOOK_EVERY_SECONDS = 0.25
+LOOK_EVERY_SECONDS = 0.3
 WAIT_SECONDS = 2  # after the first face, for a frame that shows it well
 CLEAR_DEGREES = 30  # from the front, or between two views that can be compared
 CLEAR_COVER = 0.05  # of a face, hidden by a hand or anything else
@@ -33,30 +36,39 @@ class Preview:
     """The frame in which the person is chosen."""
 
     seconds: float
+    rgb: Rgb
     faces: list[Face]  # largest first
 
+    @classmethod
+    def of(cls, still: Still, bundle: Bundle) -> "Preview":
+        return cls(float(still.start), still.rgb, faces_in(still.rgb, bundle))
 
-def preview_of(clip: Clip, bundle: Bundle, number: int = 1, at: float | None = None) -> Preview:
+
+def preview_at(clip: Clip, bundle: Bundle, seconds: float) -> Preview:
+    seconds = checked_number("time, in seconds,", seconds, (0, float(clip.seconds)))
+    with closing(clip.stills(seconds)) as stills:
+        return Preview.of(next(stills), bundle)
+
+
+def preview_of(clip: Clip, bundle: Bundle, number: float = 1, at: float | None = None) -> Preview:
     """Return the frame at a time, or else an early one that shows the face of this number well."""
-    if isinstance(number, bool) or not isinstance(number, int | np.integer) or number < 1:
+    if isinstance(number, bool) or not isinstance(number, Real) or number < 1 or number % 1 != 0:
         raise FacecoreError(f"A video's face is given by its number, 1 being the largest, not as {number!r}.")
-    start = 0 if at is None else checked_number("time, in seconds,", at, (0, float(clip.seconds)))
     first, most = None, 0
-    with closing(clip.stills(min(start, float(clip.seconds - 1 / clip.rate)), LOOK_EVERY_SECONDS)) as stills:
-        for still in stills:
-            here = Preview(float(still.start), faces_in(still.rgb, bundle))
+    with closing(clip.stills(every=LOOK_EVERY_SECONDS)) as stills:
+        for here in (Preview.of(still, bundle) for still in stills) if at is None else [preview_at(clip, bundle, at)]:
             most = max(most, len(here.faces))
             if len(here.faces) >= number:
-                if at is not None or _shows_well(here.faces[number - 1], bundle):
+                if _shows_well(here.faces[int(number) - 1], bundle):
                     return here
                 first = first or here
-            if at is not None or (first and here.seconds > first.seconds + WAIT_SECONDS):
+            if first and here.seconds > first.seconds + WAIT_SECONDS:
                 break
     if first:
         return first
-    where = "in this video" if at is None else f"at {start:g} s"
+    where = "in this video" if at is None else f"at {at:g} s"
     if most:
-        raise FacecoreError(f"There is no face {number}: at most {most} can be seen together {where}.")
+        raise FacecoreError(f"There is no face {number:g}: at most {most} can be seen together {where}.")
     raise FacecoreError(f"No human face was found {where}. It needs a sharp, bright view of the eyes, nose and mouth.")
 
 

@@ -23,6 +23,7 @@ from facecore.ui.age.protect import ProtectPanel
 from facecore.ui.age.sample import sample_result
 from facecore.ui.age.sketch import SketchPanel
 from facecore.ui.age.timeline import TimelinePanel
+from facecore.ui.age.video import VideoPanel
 from facecore.ui.widgets.events import QUIET_EVENT, Values, at_once
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, sent_arrival, slider_value
@@ -53,7 +54,7 @@ class AgeTab:
     def __init__(self, photo_cache: PhotoCache) -> None:
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300, elem_classes="source"):
-                self.picker = FacePicker(photo_cache, "age")
+                self.picker = FacePicker(photo_cache, "age", video=True)
                 with gr.Column(elem_id="age-guides"):
                     self._panels: list[Panel] = [
                         ParentsPanel(photo_cache, self.picker),
@@ -80,7 +81,8 @@ class AgeTab:
                 *SLIDER_AGE_RANGE, OLD_TARGET, step=1, label="Target age", buttons=[], elem_classes="main-slider"
             )
         self._guidance = GuidancePanel()
-        with gr.Row():
+        self._panels.append(VideoPanel(self.picker))
+        with gr.Row(elem_id="age-photo-actions"):
             self._download = gr.Button("Download at full resolution", variant="primary", interactive=False, scale=2)
             self._send = gr.Button("Send to Pose", interactive=False, min_width=120)
         self._file = gr.File(visible="hidden", interactive=False)
@@ -166,7 +168,7 @@ class AgeTab:
             caption += " A face that is made to look under 18 is shown as a portrait."
         else:
             box = close_up(face.photo.shape, face.box)
-            if box != study.box:
+            if box != study.box and not settings.selection.is_video:
                 caption += " The download is the whole photo."
         if target == ready.target:
             caption += ready.words

@@ -18,7 +18,7 @@ from facecore.ui.widgets.stage import result_picture
 
 ADVICE = "The face through the years, with the settings above."
 PORTRAIT = "A life that goes back to under 18 is shown as a portrait throughout."
-DOWNLOADS = {"decades.jpg": "↓ Strip", "life.webp": "↓ WebP", "life.gif": "↓ GIF"}
+DOWNLOADS = {"decades.jpg": "↓ Strip", "life.webp": "↓ WebP", "life.gif": "↓ GIF", "life.mp4": "↓ MP4"}
 
 
 class TimelinePanel(SlowPanel):

@@ -27,6 +27,7 @@
 
   const mend = async (image) => {
     const { src } = image;
+    if (image instanceof HTMLImageElement && /\.(mp4|m4v|mov|webm|mkv)$/i.test(src)) return; // an upload, until its frame comes
     const href = src?.includes("/gradio_api/file=") && (await fetched(src).catch(() => null));
     if (href && image.src === src) image.src = href;
   };

@@ -22,6 +22,11 @@
   addEventListener("drop", (event) => isForASlot(event) && offer(event, event.dataTransfer.files[0]), true);
   addEventListener("change", (event) => event.target.closest(".photo-slot") && offer(event, event.target.files?.[0]), true);
 
+  // Gradio's file chooser offers pictures only.
+  addEventListener("click", ({ target }) => {
+    if (target.matches(".takes-video input[type=file]")) target.accept = "image/*,video/*";
+  }, true);
+
   // The before/after view takes every wheel turn and touch for zooming. Leave it pinches and Ctrl + wheel.
   const letScroll = (event) => {
     const zooming = event.ctrlKey || event.touches?.length > 1;

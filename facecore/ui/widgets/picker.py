@@ -15,13 +15,18 @@ from facecore import Face
 from facecore.aging.options import AGE_RANGE
 from facecore.errors import FacecoreError
 from facecore.server.folders import EXAMPLES, is_offered
-from facecore.server.limits import PAGE_EVENT
+from facecore.server.limits import CLIP_SECONDS, PAGE_EVENT
 from facecore.server.photo_cache import PhotoCache, Selection
-from facecore.server.result_files import SCREEN_FOLDER, file_url, mark_faces, screen_file
+from facecore.server.result_files import SCREEN_FOLDER, download_file, file_url, mark_faces, screen_file
 from facecore.ui.widgets.markup import is_problem, note, problem, text
 
 NO_FACE = (
     "No face found. If there is one, click on it. Otherwise try a sharper, brighter photo in which the face is larger."
+)
+ADD_PHOTO = "# Add a photo\nChoose, drop or paste one."
+ADD_VIDEO = f"# Add a photo\nChoose, drop or paste one, or a video of up to {CLIP_SECONDS} s."
+AT_SECONDS = (
+    "(seconds, arrival) => arrival.replace(/^\\S*/, `${Math.round(1000 * Math.max(seconds, 0))}@${Date.now()}`)"
 )
 NOTE_ARRIVAL = (
     f'(file, last) => !file ? "" : file.path.includes("{SCREEN_FOLDER}") ? last : Date.now() + " " + file.path'
@@ -73,7 +78,8 @@ class FacePicker:
 
     A tab passes `inputs` to its events and gets the face from `face`. `selection` changes with the photo or the face,
     `corrected` fires when the visitor edits the age or sex, and `leaving` as soon as they start on another photo.
-    A `slot` is the title of a further photo: it is named in every message, and its sex is not asked.
+    A `slot` is the title of a further photo: it is named in every message, and its sex is not asked. Any slot shows
+    one frame of a video; with `video` it asks for one, and lets the visitor choose the frame.
     """
 
     def __init__(
@@ -85,6 +91,7 @@ class FacePicker:
         examples: bool = True,
         estimates: bool = True,
         slot: str = "",
+        video: bool = False,
     ) -> None:
         self._prefix = f"{slot}: " if slot else ""
         self._photo_cache, self._estimates = photo_cache, estimates
@@ -95,11 +102,11 @@ class FacePicker:
             type="filepath",
             interactive=True,
             buttons=[],
-            placeholder="Choose or drop one." if slot else "# Add a photo\nChoose, drop or paste one.",
+            placeholder="Choose or drop one." if slot else ADD_VIDEO if video else ADD_PHOTO,
             alt_text=f"{label}, with the faces that were found framed",
             webcam_options=gr.WebcamOptions(constraints={"width": {"ideal": 1280}, "height": {"ideal": 960}}),
             elem_id=f"{name}-photo",
-            elem_classes="photo-slot",
+            elem_classes=["photo-slot", *["takes-video"] * video],
         )
         # A time stamp, a space and the upload's path; or empty.
         self.arrival = gr.Textbox(visible="hidden", container=False, elem_classes="unseen")
@@ -108,6 +115,11 @@ class FacePicker:
             gr.set_static_paths(EXAMPLES)
             strip = gr.HTML("", html_template=_examples(), js_on_load=ON_EXAMPLE, elem_id=f"{name}-examples")
             strip.change(None, strip, self.arrival, js="(arrival) => arrival")
+        self._video = video
+        self._moment = gr.Slider(
+            0, CLIP_SECONDS, 0, step=0.1, label="Preview frame, in seconds", buttons=[], visible=False
+        )
+        self._moment.input(None, [self._moment, self.arrival], self.arrival, js=AT_SECONDS)
         self._note = gr.HTML(elem_id=f"{name}-note", elem_classes="note-slot")
         with gr.Group(visible=False, elem_classes="face-details") as self._details:
             self._number = gr.Radio([], label="Face", visible=False, interactive=True, elem_id=f"{name}-face")
@@ -128,6 +140,7 @@ class FacePicker:
         # Gradio's preprocessing, which would open it before our loader does.
         self._photo.change(None, [self._photo, self.arrival], self.arrival, js=NOTE_ARRIVAL)
         outputs = [self.selection, self._photo, self._note, self._details, self._number, self._age, self._sex]
+        outputs.append(self._moment)
         event = {**PAGE_EVENT, "outputs": outputs, "show_progress": "minimal", "show_progress_on": self._photo}
         page = [self.arrival, self._photo, self._note, self.selection]
         self.arrival.change(self._on_arrival, page, preprocess=False, **event)
@@ -141,7 +154,12 @@ class FacePicker:
             with refusals_shown():
                 if selection is None or (face := self._photo_cache.of(selection).face) is None:
                     raise FacecoreError("No face has been found in that photo.")
-            return sent_arrival(str(selection.upload), face.box_centre)
+            picture = (
+                download_file(face.photo, f"{selection.upload.stem[:50]}.png")
+                if selection.is_video
+                else selection.upload
+            )
+            return sent_arrival(str(picture), face.box_centre)
 
         self._offer.value = label
         arrivals = [other.arrival, self.arrival]
@@ -179,7 +197,8 @@ class FacePicker:
             path, at = Path(name), re.fullmatch(r"(\d{1,6}),(\d{1,6}),\d+", stamp)
             if not is_offered(path):
                 return self._empty("That file was not uploaded. Add the photo again.")
-            selection = Selection(request.session_hash or "", path, arrival=arrival)
+            seconds = int(moment[1]) / 1000 if (moment := re.fullmatch(r"(\d{1,9})@\d+", stamp)) else None
+            selection = Selection(request.session_hash or "", path, arrival=arrival, at=seconds)
             return self._show(selection, near=at and (int(at[1]), int(at[2])))
         if old is None and is_problem(said):
             return gr.skip()  # a refused file empties the slot, and its message must stay
@@ -220,7 +239,11 @@ class FacePicker:
         shown = {
             self.selection: selection,
             self._photo: screen_file(mark_faces(decoded.preview, boxes, selection.chosen)),
+            self._moment: gr.update(visible=False),
         }
+        if decoded.moment and self._video:
+            place: dict[str, Any] = {"value": round(decoded.moment[0], 1)} if selection.at is None else {}
+            shown[self._moment] = gr.update(visible=True, maximum=max(round(decoded.moment[1], 1), 0.1), **place)
         if not boxes:
             return {
                 **shown,
@@ -244,6 +267,7 @@ class FacePicker:
         return {
             self.selection: None,
             self._photo: None,
+            self._moment: gr.update(visible=False),
             self._note: problem(self._prefix + message) if message else "",
             self._details: gr.update(visible=False),
         }

@@ -5,7 +5,8 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 
 import facecore
-from facecore.photo import MAX_BYTES, load_photo, save_photo
+from facecore.photo import load_photo, save_photo
+from facecore.server.limits import UPLOAD_BYTES
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,13 @@ def photo(tmp_path, pair):
 
 
 def test_only_the_documented_endpoints_are_public(client):
-    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/age", "/turn", "/enrol", "/identify"]
+    assert list(client.view_api(return_format="dict")["named_endpoints"]) == [
+        "/age",
+        "/age_video",
+        "/turn",
+        "/enrol",
+        "/identify",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +99,7 @@ def test_the_server_is_private_by_default(server, client):
     assert client.config["analytics_enabled"] is False
     assert client.config["run_history"] is False
     assert httpx.get(f"{server.url}monitoring").status_code == 403
-    assert httpx.post(f"{server.url}gradio_api/upload", files={"files": bytes(MAX_BYTES + 1)}).status_code == 413
+    assert httpx.post(f"{server.url}gradio_api/upload", files={"files": bytes(UPLOAD_BYTES + 1)}).status_code == 413
 
 
 def test_the_page_cannot_name_a_file_that_was_not_uploaded(server, client, photo):

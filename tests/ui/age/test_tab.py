@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 
 import facecore
 from facecore.marks import ALTERED_NOTE
-from facecore.photo import MAX_BYTES, load_photo
+from facecore.photo import load_photo
 from facecore.server import photo_cache
+from facecore.server.limits import UPLOAD_BYTES
 from facecore.server.result_files import SCREEN_PX
 from facecore.ui.age.tab import first_target
 from tests.ui.visitor import Visitor, as_jpeg, centre, encode, face_in, open_panel
@@ -183,9 +184,9 @@ def test_a_bad_photo_names_its_fault_and_leaves_no_old_result(started, astronaut
 
 
 def test_a_file_over_the_limit_is_not_even_sent(started, server, tmp_path):
-    (tmp_path / "huge.png").write_bytes(bytes(MAX_BYTES + 1))
+    (tmp_path / "huge.png").write_bytes(bytes(UPLOAD_BYTES + 1))
     started.page.set_input_files("#age-photo input[type=file]", tmp_path / "huge.png")
-    expect(started.page.get_by_text("maximum allowed size of 40").first).to_be_visible()
+    expect(started.page.get_by_text("maximum allowed size of 100").first).to_be_visible()
     started.sees_no_result()
     assert not list(server.cache.rglob("huge.png"))
 
