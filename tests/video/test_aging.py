@@ -1,5 +1,6 @@
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain, repeat
 
 import numpy as np
 import pytest
@@ -96,7 +97,7 @@ def test_what_cannot_be_made_is_refused_and_writes_nothing(tmp_path, monkeypatch
 
 
 def test_a_later_frame_that_looks_under_18_refuses_the_whole_video(tmp_path, monkeypatch):
-    verdicts = iter([False, False, True])
+    verdicts = chain([False, False], repeat(True))
     monkeypatch.setattr("facecore.aging.ager.needs_portrait", lambda *_: next(verdicts))
     source = write_clip(tmp_path / "in.mp4", shot("woman", 3))
     with pytest.raises(FacecoreError, match=r"under 18 at 0\.1 s"):
