@@ -114,14 +114,15 @@ def aged_between(sighting: Sighting, keys: Sequence[KeyFrame], shares: Sequence[
         places = cv2.transform(sources + look_up(motion.places - points, sources), view.matrix)
         return cv2.cvtColor(look_up(key.paint, grid.enlarged(key.onto(key.paint, places))), cv2.COLOR_RGBA2RGB)
 
+    gains = [share * motion.gain for share, motion in zip(shares, motions, strict=True)]  # the light may have changed
     paint, *later = map(paint_of, keys, views, motions)
     if later:
-        weight = at_sources(_later_weight(doubts, shares))
+        weight = at_sources(_later_weight(doubts, gains))
         paint = cv2.blendLinear(paint, later[0], 1 - weight, weight)
     if (hidden := _hidden(motions)).any():
         weight = at_sources(hidden)
         paint = cv2.blendLinear(paint, np.full_like(paint, UNCHANGED), 1 - weight, weight)
-    gain = 2 * sighting.strength * float(np.dot(shares, [motion.gain for motion in motions]))
+    gain = 2 * sighting.strength * sum(gains)
     result = _reshaped(rgb, grid, sources - points)
     cv2.addWeighted(changed := result[grid.box.slices], 1, paint, gain, -gain * UNCHANGED, changed)
     return result

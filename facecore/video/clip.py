@@ -70,7 +70,10 @@ class Clip:
         with opened(path := Path(source)) as container:
             stream = _picture_stream(container)
             offset = Fraction(max(container.start_time or 0, 0), av.time_base)
-            frame_count, end = _extent(container, stream)
+            try:
+                frame_count, end = _extent(container, stream)
+            except MemoryError as error:  # FFmpeg refuses a packet of an impossible size
+                raise FacecoreError(DAMAGED) from error
         with opened(path) as container:
             stream = _picture_stream(container)
             if (first := next(container.decode(stream), None)) is None:

@@ -28,7 +28,8 @@ CLEAR_DEGREES = 30  # from the front, or between two views that can be compared
 CLEAR_COVER = 0.05  # of a face, hidden by a hand or anything else
 CLEAR_LEVEL = 50  # the brightest tenth of a face; darker, it is probably fading in
 MOST_VIEWS = 16
-NEW_VIEW_BELOW = 1.6  # times the score that recognises; a face more alike than this teaches nothing
+NEARLY_ITSELF = 0.65  # of its score against itself, which for a common kind of face barely earns a name in a gallery
+NEW_VIEW_BELOW = 1.3  # times the score that recognises; a face more alike than this teaches nothing
 
 
 @dataclass(frozen=True)
@@ -97,27 +98,30 @@ class Person:
 
     def among(self, faces: list[Face]) -> Face | None:
         """Return the face that is theirs, with nothing but its looks to go by."""
-        scores = [self._score(face, self._template(face)) for face in faces]
-        return faces[int(np.argmax(scores))] if max(scores, default=-np.inf) >= self._least_score else None
+        likenesses = [self._likeness(face, self._template(face)) for face in faces]
+        return faces[int(np.argmax(likenesses))] if max(likenesses, default=0) >= 1 else None
 
     def is_same(self, face: Face, before: Face) -> bool:
         """Say whether a face is still theirs after a jolt, given theirs just before it."""
-        return self._score(face, self._template(face), self._template(before)) >= self._least_score
+        return self._likeness(face, self._template(face), self._template(before)) >= 1
 
     def is_still(self, face: Face) -> bool:
         """Say whether a face that was followed smoothly is still theirs, as after a dissolve it is not; learn it."""
-        score = self._score(face, template := self._template(face))
-        if -np.inf < score < NEW_VIEW_BELOW * self._least_score and not _is_covered(face, self._bundle):
+        likeness = self._likeness(face, template := self._template(face))
+        if -np.inf < likeness < NEW_VIEW_BELOW and not _is_covered(face, self._bundle):
             self._views.append(template)
-        return score > -np.inf
+        return likeness > -np.inf
 
-    def _score(self, face: Face, template: Template, *more: Template) -> float:
-        """The best over all views. The chosen one has a veto, so that no chain of views leads to someone else."""
-        scores = self._recogniser.scores(template, [self._first, *self._views, *more])
+    def _likeness(self, face: Face, template: Template, *more: Template) -> float:
+        """Return the best score of any view, over the score that recognises.
+
+        The chosen view has a veto, so that no chain of views leads to someone else.
+        """
+        own, *scores = self._recogniser.scores(template, [template, self._first, *self._views, *more])
         apart = np.hypot(face.yaw - self._chosen.yaw, face.pitch - self._chosen.pitch)
         if scores[0] < UNLIKE_BELOW[OFFLINE_METHOD] and apart < CLEAR_DEGREES and not _is_covered(face, self._bundle):
             return -np.inf
-        return float(scores.max())
+        return float(max(scores) / min(self._least_score, NEARLY_ITSELF * own))
 
     def _template(self, face: Face) -> Template:
         return self._recogniser.template(Sample.of(face))

@@ -23,6 +23,7 @@ WINDOW = Window(1.6, 96)
 FACE_IN_WINDOW = np.s_[20:76, 26:70]
 JOLT_ERROR = 0.02  # the median over a face; a hand that crosses it stays below, and a cut to a lookalike is above
 NOTICED_ERROR = 0.05, 0.12
+NOTICED_GAIN = 0.01, 0.25  # in log brightness
 # The flow is steady but drifts, and the landmark network is true but trembles. So a point moves towards the
 # network's answer by this share if they are this far apart, in face heights.
 PULL_AT, PULL = (0.008, 0.04), (0.15, 0.8)
@@ -41,7 +42,7 @@ class Sighting:
     frame: Frame = NOWHERE  # from upright face heights to the still's pixels
     is_sure: bool = True  # the landmark network saw a face, and not the flow alone
     follows: bool = False  # it was reached from the frame before, or that from it
-    surprise: float = 0  # the share of the head that motion from the neighbouring frame does not explain
+    surprise: float = 0  # how much of the head, or of its light, is not explained by motion from the last frame
     strength: float = 1  # below 1 as the person is lost from sight
 
 
@@ -107,7 +108,8 @@ class Tracker:
         motion = Motion.between(before, after, finest_scale=1)
         moved = look_up(motion.places, window.inward(last.landmarks[:, None, :2]).astype(np.float32))[:, 0]
         carried = np.c_[window.outward(moved), last.landmarks[:, 2]]
-        shift, surprise = Frame.fit(last.landmarks, carried), float(ramp(motion.error, *NOTICED_ERROR).mean())
+        shift = Frame.fit(last.landmarks, carried)
+        surprise = float(ramp(motion.error, *NOTICED_ERROR).mean() + ramp(abs(np.log(motion.gain)), *NOTICED_GAIN))
         is_jolt = bool(np.median(motion.error[FACE_IN_WINDOW]) > JOLT_ERROR)
         if may_coast and last.is_sure and surprise < CALM_SURPRISE and not is_jolt:
             return Sighting(still, carried, shift @ last.frame, follows=True, surprise=surprise), False

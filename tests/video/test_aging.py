@@ -53,6 +53,16 @@ def test_a_change_is_carried_with_the_head_and_withheld_from_what_comes_in_front
     assert difference(carried(moved)[inside], moved[inside]) < 1 < 20 < difference(study.picture[inside], rgb[inside])
 
 
+def test_between_a_dark_and_a_bright_key_frame_the_change_is_as_bright_as_the_frame():
+    [rgb] = shot("woman", 1)
+    face, sighting = sighting_in(rgb)
+    dark, middle = (replace(sighting, still=replace(sighting.still, rgb=rgb // by)) for by in (8, 2))
+    bright = KeyFrame.of(sighting, facecore.age_study(face, 75))
+    dim = replace(bright, sighting=dark, paint=np.rint((bright.paint - 128.0) / 8 + 128).astype(np.uint8))
+    wanted = aged_between(sighting, [bright], [1]) // 2
+    assert difference(aged_between(middle, [dim, bright], [0.5, 0.5]), wanted) < 0.7 * difference(rgb // 2, wanted)
+
+
 def test_a_protected_area_moves_with_the_head():
     [rgb] = shot("woman", 1)
     face, mask = sighting_in(rgb)[0], np.zeros(rgb.shape[:2], bool)

@@ -11,6 +11,7 @@ import facecore
 from facecore.aging.drawing import PAD, pad_landmarks
 from facecore.photo import load_alpha, load_photo
 from facecore.ui.age.protect import view_of
+from facecore.video.clip import Clip
 from tests.ui.visitor import Visitor, as_jpeg, encode, face_in, open_panel
 from tests.waiting import until
 
@@ -217,6 +218,7 @@ def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(sta
     for name, format in (("↓ WebP", "WEBP"), ("↓ GIF", "GIF")):
         with Image.open(visitor.saved(name)) as animation:
             assert animation.format == format and animation.n_frames > 20
+    assert Clip.open(visitor.saved("↓ MP4")).frame_count == len(life.frames())
 
     open_panel(visitor.page, "Everyone in the photo")
     visitor.press("Age everyone")
