@@ -1,17 +1,21 @@
-"""Video through the library: the cost of a further frame, against the baseline, and how memory grows with length."""
+"""Video: the cost of a further frame against the baseline, how memory grows with length, and whole jobs."""
 
 import itertools
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from statistics import median
+
+from gradio_client import Client, handle_file
 
 import facecore
 from facecore.bench import goals
 from facecore.bench.inputs import LARGE_FACE, Inputs
 from facecore.bench.library import FIRST_AGE
-from facecore.bench.measure import in_fresh_process
+from facecore.bench.measure import PeakMemory, Stopwatch, in_fresh_process
 from facecore.bench.peers import baseline
+from facecore.bench.processes import FACECORE, own_server, run
 from facecore.evaluation.filming import FRAME_MS, filmed
 from facecore.evaluation.results import Figure
 from facecore.face.face import Face
@@ -33,12 +37,35 @@ def video(inputs: Inputs) -> Iterator[Figure]:
     yield Figure(f"{name}: speed over the baseline's", median(speed_ups), len(times), least=least, unit="×")
     for size, frames in (*((size, FRAMES) for size in SIZES_WH), (USUAL, LONG_FRAMES)):
         yield from _timed(size, inputs.faces[0], frames, folder)
+    yield from _interfaces(inputs.faces[0], folder)
+
+
+def _interfaces(face: Face, folder: Path) -> list[Figure]:
+    """Whole jobs: a process from its start, and a request with its upload and download."""
+    watch = Stopwatch()
+    with (
+        own_server() as server,
+        closing(Client(server.url, verbose=False, analytics_enabled=False, download_files=folder)) as client,
+    ):
+        server.wait_until_quiet()
+        for size in ("360p", "1080p"):
+            clip, case = _clip(size, face, FRAMES, folder), f"{FRAMES} frames of {size}"
+            with watch(f"facecore age, {case}"):
+                run(*FACECORE, "age", clip, "--to", FIRST_AGE, "-o", folder / f"{size}.mp4")
+            with PeakMemory(server.process.pid) as peak, watch(f"/age_video, {case}"):
+                client.predict(handle_file(clip), FIRST_AGE, api_name="/age_video")
+    return [*watch.figures(), peak.figure(f"the app, {case}")]
+
+
+def _clip(size: str, face: Face, frames: int, folder: Path) -> Path:
+    size_wh = SIZES_WH[size]
+    save_mp4(filmed(face, size_wh, LARGE_FACE * size_wh[1], frames), clip := folder / "clip.mp4", FRAME_MS)
+    return clip
 
 
 def _timed(size: str, face: Face, frames: int, folder: Path) -> list[Figure]:
-    size_wh, case = SIZES_WH[size], f"{frames} frames of {size}"
-    save_mp4(filmed(face, size_wh, LARGE_FACE * size_wh[1], frames), clip := folder / "clip.mp4", FRAME_MS)
-    return in_fresh_process(case, _aged, clip, case)
+    case = f"{frames} frames of {size}"
+    return in_fresh_process(case, _aged, _clip(size, face, frames, folder), case)
 
 
 def _aged(clip: Path, case: str) -> list[Figure]:

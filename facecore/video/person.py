@@ -96,6 +96,11 @@ class Person:
         self._first = self._template(chosen)
         self._views: deque[Template] = deque(maxlen=MOST_VIEWS)
 
+    def chosen_in(self, rgb: Rgb) -> Face | None:
+        """Return the chosen face, if this is its frame: a search could skip it, or miss a face found by a click."""
+        photo = self._chosen.photo
+        return self._chosen if np.array_equal(rgb[::16], photo[::16]) and np.array_equal(rgb, photo) else None
+
     def among(self, faces: list[Face]) -> Face | None:
         """Return the face that is theirs, with nothing but its looks to go by."""
         likenesses = [self._likeness(face, self._template(face)) for face in faces]

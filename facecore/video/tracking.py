@@ -66,18 +66,19 @@ class Tracker:
         """Return the next sighting. The frames before it go into `passed`, and are yielded when that is full."""
         waiting = chain([passed.pop().still] if passed else [], stills)
         for count, still in enumerate(waiting):
-            if count % SEARCH_EVERY == 0 and (found := self._find(still)):
+            if found := self._find(still, searching=count % SEARCH_EVERY == 0):
                 return found
             passed.append(Sighting(still))
             if len(passed) > min(LOOK_BACK_FRAMES, LOOK_BACK_PIXELS * 3 / still.rgb.size):
                 yield passed.popleft()
-        if passed and (found := self._find(passed[-1].still)):
+        if passed and (found := self._find(passed[-1].still, searching=True)):
             passed.pop()
             return found
         return None
 
-    def _find(self, still: Still) -> Sighting | None:
-        face = self._person.among(faces_in(still.rgb, self._bundle))
+    def _find(self, still: Still, *, searching: bool) -> Sighting | None:
+        if (face := self._person.chosen_in(still.rgb)) is None and searching:
+            face = self._person.among(faces_in(still.rgb, self._bundle))
         return Sighting(still, face.landmarks, face.frame) if face else None
 
     def _run(self, sure: Sighting, frames: Iterable[Sighting], lost: deque[Sighting]) -> Iterator[Sighting]:

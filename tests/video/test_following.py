@@ -38,6 +38,10 @@ def test_cuts_to_a_stranger_in_the_same_place_and_to_nobody_are_followed_to_the_
     assert followed(pictures, chosen_in=2) == "..xxxx...xxx....xx"
 
 
+def test_the_chosen_frame_is_never_skipped_however_short_its_shot():
+    assert followed([WALL, *shot("woman", 2), *[WALL] * 4], chosen_in=2) == ".xx...."
+
+
 def test_a_slow_dissolve_does_not_lead_to_the_stranger():
     shares = np.linspace(-0.1, 1.4, 30).clip(0, 1)
     pairs = zip(shot("woman", 30), shot("man", 30), shares, strict=True)
