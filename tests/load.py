@@ -45,7 +45,7 @@ def one_round(url, visitor, photo):
             yield content(page.result("age", {"Target age": target + visitor})[1])
         yield page.add_photo("pose", file)
         for yaw in (-30, 20):
-            yield content(page.result("pose", {"Yaw": yaw + visitor}))
+            yield content(page.result("pose", {"pose-yaw": yaw + visitor}))
         yield page.call("enrol", f"Visitor {visitor}", file)
         yield page.add_photo("gallery", file)
         yield page.result("gallery")

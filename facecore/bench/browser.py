@@ -23,7 +23,7 @@ PATIENCE_MS, POLL_MS = 120_000, 100  # polling faster would take time from the s
 DRAG_STEPS, DRAG_STEP_MS = 10, 30
 # Shares of a slider's track. A click lands at the first; a drag goes on from there to the second.
 MOVES = {"age": ((0.6, 0.9), (0.7, 0.5)), "pose": ((0.3, 0.6), (0.85, 0.4))}
-SLIDERS = {"age": "Target age", "pose": "Yaw"}
+SLIDERS = {"age": "Target age", "pose": "Yaw: left or right"}
 
 
 def chromium_path(playwright: Playwright) -> str | None:
@@ -91,7 +91,7 @@ class Tab:
             self.page.mouse.move(left + share * width, y)
         self.page.mouse.up()
         value = slider.input_value()
-        words = f"{value} on the right" if self.name == "age" else f"Yaw {value}°"
+        words = f"{value} on the right" if self.name == "age" else f"Facing {value.lstrip('-')}°"
         shown = f"words => document.querySelector('#{self.name}-caption').textContent.includes(words)"
         self.page.wait_for_function(shown, arg=words, polling=POLL_MS)
         return self._wait()

@@ -15,7 +15,7 @@ from facecore.face.face import Face
 from facecore.face.finder import find_faces
 from facecore.geometry.align import Frame, resample
 from facecore.photo import Rgb
-from facecore.pose.views import MOST_INPUT_YAW
+from facecore.pose.cautions import MOST_INPUT_YAW
 from facecore.recognition.entry import enrolment_problem
 
 LARGE_FACE, SMALL_FACE = 0.5, 0.1  # forehead to chin, as a share of the shorter side; with hair, the first fills it

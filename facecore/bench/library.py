@@ -23,10 +23,11 @@ from facecore.pose.options import PRODUCTS
 from facecore.pose.refit import fitted
 
 FIRST_AGE, OTHER_AGES = 70.5, (60.5, 80.5, 50.5)  # estimates are whole years, and a face's own age would take no work
-FIRST_YAW, OTHER_YAWS = 30, (-20, 45, 10)
+FIRST_YAW, OTHER_YAWS = 30, (-20, 25, 10)
 CHILD_AGE, PARENT_AGE, GROUP_YEARS = 10, 50, 30
 GROUP_SIZES = (1, 5, 20)
 FIND, NEW_PHOTO, ANOTHER_AGE = "Find one face, 640 px", "Find and age a new photo, 1024 px", "Another age, 1024 px"
+FIRST_TURN, ANOTHER_TURN = "Turn a new face in its photo, 1024 px", "Another turn in the photo, 1024 px"
 CHART = "Against the goals and the peers"
 
 
@@ -67,6 +68,12 @@ def _headline(small: list[Path], usual: list[Path]) -> list[Figure]:
         for yaw in OTHER_YAWS:
             with watch("Turn to another view, 512 px", most=goals.TURN):
                 facecore.turn(face, yaw)
+    for face in watch.rounds(require_faces(path)[0] for path in usual):
+        with watch(FIRST_TURN):
+            facecore.turn(face, FIRST_YAW, frame="photo")
+        for yaw in OTHER_YAWS:
+            with watch(ANOTHER_TURN):
+                facecore.turn(face, yaw, frame="photo")
     return watch.figures()
 
 

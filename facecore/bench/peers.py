@@ -11,19 +11,34 @@ from onnx import TensorProto, helper, numpy_helper
 
 from facecore.bench import goals
 from facecore.bench.inputs import Inputs
-from facecore.bench.library import ANOTHER_AGE, CHART, FIND, NEW_PHOTO, finder_photos, headline
+from facecore.bench.library import (
+    ANOTHER_AGE,
+    ANOTHER_TURN,
+    CHART,
+    FIND,
+    FIRST_TURN,
+    NEW_PHOTO,
+    finder_photos,
+    headline,
+)
 from facecore.bench.measure import NotTimed, Stopwatch
 from facecore.bench.processes import run
 from facecore.evaluation.results import Figure
 
 LAYERS, CHANNELS, WINDOW_PX, THREADS = 20, 64, 512, 2  # the arithmetic of one window of FRAN's network
 MESH_SCRIPT = Path(__file__).with_name("mediapipe_mesh.py")
+SPEED_UPS = {
+    NEW_PHOTO: goals.NEW_PHOTO_SPEED_UP,
+    ANOTHER_AGE: goals.ANOTHER_AGE_SPEED_UP,
+    FIRST_TURN: goals.FIRST_TURN_SPEED_UP,
+    ANOTHER_TURN: goals.ANOTHER_TURN_SPEED_UP,
+}
 
 
 def peers(inputs: Inputs, mediapipe: Path | None) -> Iterator[Figure | NotTimed]:
     ours = {figure.name: figure for figure in headline(inputs)}
     yield (convolved := baseline(inputs.few))
-    for name, least in ((NEW_PHOTO, goals.NEW_PHOTO_SPEED_UP), (ANOTHER_AGE, goals.ANOTHER_AGE_SPEED_UP)):
+    for name, least in SPEED_UPS.items():
         speed_up = convolved.value / ours[name].value
         yield Figure(f"{name}: speed over the baseline's", speed_up, ours[name].count, least=least, unit="×")
     if mediapipe is None:

@@ -14,7 +14,7 @@ from facecore.errors import FacecoreError
 from facecore.evaluation.album import AlbumPhoto, Problems, carrying_on
 from facecore.geometry.align import Window
 from facecore.photo import Rgb
-from facecore.pose.views import turn
+from facecore.pose.views import view
 
 CELL = Window(TILE.side, 288, TILE.drop)  # head and neck alone, so no child's face is seen on an adult's body
 BLANK = np.full((CELL.side_px, CELL.side_px, 3), 128, np.uint8)
@@ -43,7 +43,7 @@ def contact_rows(
             for yaw in yaws:
                 cells[title := f"{yaw:+g}°"] = BLANK
                 with carrying_on(photo.name, blanks):
-                    cells[title] = turn(face, yaw, size=CELL.side_px)
+                    cells[title] = view(face, yaw, size=CELL.side_px).picture
             rows.append((photo, strip((title, np.vstack([cell, BAND])) for title, cell in cells.items())))
     return rows, problems, blanks
 

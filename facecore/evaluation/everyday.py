@@ -65,27 +65,33 @@ class Sitter:
     def judged(self, judges: Judges, age: float, **options: Any) -> tuple[float, float, float]:
         """Return both judges' ages, and the similarity. If they see no face, it has kept its age and is nobody."""
         picture = reage(self.face, age, **options)
-        after = judges.judge(picture[_round(self.face).slices] if picture.shape == self.face.photo.shape else picture)
+        after = judges.judge(
+            picture[surroundings(self.face).slices] if picture.shape == self.face.photo.shape else picture
+        )
         ages = self.before if np.isnan(after.age) else after
         return ages.hse_age, ages.age, float(after.identity @ self.before.identity)
 
 
-def _round(face: Face) -> Box:
+def surroundings(face: Face) -> Box:
     return Box.around(face.landmarks, SURROUNDINGS * face.frame.scale, face.photo.shape)
 
 
 def sitter_of(face: Face, judges: Judges) -> Sitter:
-    return Sitter(face, judges.judge(face.photo[_round(face).slices]))
+    return Sitter(face, judges.judge(face.photo[surroundings(face).slices]))
+
+
+def everyday_faces(lab: Lab) -> Iterator[Face]:
+    for record in tqdm(datasets.ciplab(lab.data, "test") + datasets.helen(lab.data, "test"), leave=False, disable=None):
+        faces = faces_in(load_photo(lab.data / record.file), default_bundle())
+        if faces and abs(faces[0].yaw) <= MOST_YAW:
+            yield faces[0]
 
 
 def everyday(lab: Lab) -> Iterator[Figure]:
     readings: dict[Trial, list[tuple[float, float, float]]] = {trial: [] for trial in TRIALS}
     looks, tiles = [], {group: list[np.ndarray]() for group in GROUPS}
-    for record in tqdm(datasets.ciplab(lab.data, "test") + datasets.helen(lab.data, "test"), leave=False, disable=None):
-        faces = faces_in(load_photo(lab.data / record.file), default_bundle())
-        if not faces or abs(faces[0].yaw) > MOST_YAW:
-            continue
-        sitter = sitter_of(faces[0], lab.judges)
+    for face in everyday_faces(lab):
+        sitter = sitter_of(face, lab.judges)
         seen_as = (sitter.before.age + sitter.before.hse_age) / 2
         for group in (group for group, (least, most) in GROUPS.items() if least <= seen_as <= most):
             trials = [trial for trial in TRIALS if trial.group == group]

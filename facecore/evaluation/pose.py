@@ -18,11 +18,11 @@ from facecore.geometry.align import Placement, rotation_matrix
 from facecore.geometry.filters import resized
 from facecore.geometry.mesh import Mesh
 from facecore.photo import save_photo
+from facecore.pose.cautions import MOST_INPUT_YAW
+from facecore.pose.head import face_triangles, normals
 from facecore.pose.refit import fitted
 from facecore.pose.regression.learner import predicted_shape
-from facecore.pose.render.portrait import Portrait
-from facecore.pose.render.shell import face_triangles, normals
-from facecore.pose.views import MOST_INPUT_YAW, turn
+from facecore.pose.views import view
 from facecore.training import datasets
 from facecore.training.datasets import Record
 from facecore.training.labels import read_labels, teacher_meshes
@@ -98,7 +98,7 @@ def angles(lab: Lab) -> Iterator[Figure]:
             for yaw in (*TESTED_YAWS, *np.negative(TESTED_YAWS)):
                 files.append(f"{len(files)}.png")
                 asked.append(yaw)
-                save_photo(turn(face, yaw), Path(folder, files[-1]))
+                save_photo(view(face, yaw).picture, Path(folder, files[-1]))
         meshes = teacher_meshes(Path(folder), files, lab.judges.folder)
     ours = [(yaw, Placement.of(meshes[f], mean_shape).yaw) for yaw, f in zip(asked, files, strict=True) if f in meshes]
     for yaw in TESTED_YAWS:
@@ -119,19 +119,19 @@ def identity(lab: Lab) -> Iterator[Figure]:
     for record, face in _faces(lab, datasets.london(lab.data, "test", "neutral_front")):
         own, (_, side) = lab.judges.judge(face.photo).identity, next(_faces(lab, [turned[record.person]]))
         for yaw, found in similarities.items():
-            found += [lab.judges.judge(turn(face, angle)).identity @ own for angle in (yaw, -yaw)]
+            found += [lab.judges.judge(view(face, angle).picture).identity @ own for angle in (yaw, -yaw)]
         real.append(lab.judges.judge(side.photo).identity @ own)
-        front = turn(side) if abs(side.yaw) <= MOST_INPUT_YAW["head"] else np.zeros_like(side.photo)  # refused: a miss
+        front = view(side).picture if abs(side.yaw) <= MOST_INPUT_YAW["head"] else 0 * side.photo  # refused: a miss
         frontalised.append(lab.judges.judge(front).identity @ own)
         if lab.sheets and len(real) <= SHEET_PEOPLE:
-            photos = [Portrait.of(f, SHEET_PX, default_bundle()).rgb for f in (face, side)]
-            tiles += [photos[0], *(turn(face, yaw, size=SHEET_PX) for yaw in (-30, 30, 45)), photos[1]]
+            photos = [view(f, f.yaw, f.pitch, size=SHEET_PX).picture for f in (face, side)]
+            tiles += [photos[0], *(view(face, yaw, size=SHEET_PX).picture for yaw in (-30, 30, 45)), photos[1]]
             tiles.append(resized(front, photos[0].shape))
     for yaw, found in similarities.items():
         yield Figure(
             f"London median SFace similarity at ±{yaw:g}°", float(np.median(found)), len(found), LEAST_SIMILARITY[yaw]
         )
     yield Figure("  of the real three-quarter photo", float(np.median(real)), len(real))
-    yield Figure("  of that photo brought to frontal", float(np.median(frontalised)), len(frontalised))
+    yield Figure("  of that photo brought to frontal", float(np.median(frontalised)), len(frontalised), 0.70)
     if lab.sheets:
         save_sheet(tiles, 6, lab.sheets / "pose.jpg")

@@ -15,6 +15,7 @@ from facecore.evaluation import (
     recognition,
     showcase,
     table2,
+    turning,
     video,
 )
 from facecore.evaluation.judges import Judges
@@ -29,6 +30,7 @@ PROTOCOLS: dict[str, list[Callable[[Lab], Iterator[Figure]]]] = {
     "aging": [aging.london, aging.officials, aging.children, aging.groups],
     "sweep": [aging.sweep],
     "pose": [pose.landmarks, pose.fitter, pose.angles, pose.identity],
+    "turning": [turning.everyday],
     "parents": [family.parents],
     "table2": [table2.table2, table2.more_photos],
     "recognition": [recognition.london, recognition.pointing, recognition.fgnet, recognition.file_size],

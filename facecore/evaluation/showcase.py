@@ -13,7 +13,7 @@ from facecore.evaluation.sheets import life_row, save_sheet
 from facecore.face.face import Face
 from facecore.face.finder import find_faces
 from facecore.geometry.align import Window
-from facecore.pose.views import turn
+from facecore.pose.views import view
 
 TYPICAL = {
     "woman": [8, 45, 65, 85],
@@ -47,7 +47,7 @@ def showcase(lab: Lab) -> Iterator[Figure]:
         hard = [
             (_example("older-woman"), 4, "Very old to very young"),
             (_example("child"), 35, "A child's build"),
-            (find_faces(turn(_example("man"), 67.5))[0], 80, "Near profile"),
+            (find_faces(view(_example("man"), 67.5).picture)[0], 80, "Near profile"),
             (find_faces(cv2.convertScaleAbs(woman.photo * shadow**2))[0], 80, "Hair lost in shadow"),
         ]
         save_sheet(

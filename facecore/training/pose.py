@@ -10,7 +10,6 @@ from facecore.geometry.align import Placement
 from facecore.geometry.mesh import MIRROR_XYZ, Mesh
 from facecore.pose.regression.learner import TRAINED_YAWS, Learner, file_names
 from facecore.pose.regression.vectors import without_roll
-from facecore.training.ear import build_ear
 from facecore.training.labels import read_labels
 
 LONDON_YAWS = {"front": 0.0, "left_3quarter": -45.0, "right_3quarter": 45.0}
@@ -59,7 +58,6 @@ def level_shapes(pairs: list[TurnPair], mesh: Mesh) -> tuple[np.ndarray, np.ndar
 
 def build_pose(data: Path, work: Path, bundle: Bundle) -> None:
     mesh = bundle.model("mesh", Mesh)
-    build_ear(data, bundle)
     for yaw, pairs in read_pairs(data, work, POSE_SETS, mesh).items():
         for name, process in zip(file_names(yaw), Learner.fit(*level_shapes(pairs, mesh)).processes, strict=True):
             bundle.write_model(name, process, sorted({pair.person.split()[0] for pair in pairs}))

@@ -16,7 +16,7 @@ from facecore.ui.pose.tab import PoseTab
 from facecore.ui.warm_up import warm_in_background
 from facecore.ui.widgets.scripted import STATIC, script
 
-SCRIPTS = ("page.js", "visit.js", "download.js", "divider.js")
+SCRIPTS = ("page.js", "visit.js", "download.js", "divider.js", "drag-head.js")
 HEADER = "<h1>facecore</h1><p>See a face at any age from 2 to 90, and from the side.</p>"
 FOOTER = (
     "<p>A result is a plausible guess, not a prediction. Use photos of people who would not mind.<br>"

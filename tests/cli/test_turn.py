@@ -2,6 +2,7 @@
 
 import zipfile
 
+import cv2
 import numpy as np
 import pytest
 import trimesh
@@ -14,6 +15,7 @@ from facecore.marks import ALTERED_NOTE
 from facecore.photo import load_photo
 from facecore.pose.exports import SWEEP_FRAMES
 from facecore.pose.refit import fitted
+from facecore.pose.views import view
 
 
 @pytest.fixture
@@ -54,11 +56,22 @@ def test_the_animation_loops_through_both_sides_and_is_marked(run):
 
 def test_the_model_faces_the_viewer_with_its_texture_in_place(run):
     model = trimesh.load_scene(run("head.glb", "--make", "glb")[1], process=False).to_mesh()
-    assert model.vertices[:, 2].argmax() in (1, 4)
-    assert model.vertices[10, 1] - model.vertices[152, 1] == pytest.approx(0.175, rel=0.1)
-    assert model.vertex_normals[151, 2] > 0.8
-    red, green = model.visual.material.to_color(model.visual.uv[[151, 15]])[:, :2].astype(float).T
+    nose = model.vertices[model.vertices[:, 2].argmax()]
+    assert abs(nose[0]) < 0.006 and 0.2 < np.ptp(model.vertices[:, 1]) < 0.35  # metres
+    marks = [np.linalg.norm(model.vertices[:, :2] - nose[:2] - [0, up], axis=1).argmin() for up in (0.075, -0.036)]
+    assert model.vertex_normals[marks[0], 2] > 0.8
+    red, green = model.visual.material.to_color(model.visual.uv[marks])[:, :2].astype(float).T
     assert red[1] / green[1] > red[0] / green[0] + 0.1  # the lip is redder than the forehead
+    assert model.edges_unique_length.max() < 0.03 and model.face_normals[:, 2].min() > 0  # a shard is long, or folds
+
+
+def test_the_whole_photo_is_named_by_both_angles_and_a_rough_view_is_mentioned(example_paths, tmp_path):
+    options = ["--yaw", "-50", "--pitch", "10", "--frame", "photo"]
+    result = CliRunner().invoke(app, ["turn", str(example_paths[0]), "-o", str(tmp_path), *options])
+    assert result.exit_code == 0 and "looks stretched" in result.stderr
+    [written] = tmp_path.iterdir()
+    wanted = view(find_faces(example_paths[0])[0], -50, 10, frame="photo").picture
+    assert written.name == "1-woman-yaw-50-pitch10.jpg" and cv2.absdiff(load_photo(written), wanted).mean() < 1.5
 
 
 def test_mistakes_are_explained_and_write_nothing(run, tmp_path):
@@ -68,4 +81,5 @@ def test_mistakes_are_explained_and_write_nothing(run, tmp_path):
     assert isinstance(error, FacecoreError) and "end its name in .glb" in str(error)
     assert "--yaw" in str(run("d.jpg", "--make", "sheet", "--yaw", "30")[0].exception)
     assert "--mesh" in str(run("e.glb", "--make", "glb", "--mesh")[0].exception)
+    assert "--frame" in str(run("f.zip", "--make", "zip", "--frame", "photo")[0].exception)
     assert list(tmp_path.iterdir()) == []

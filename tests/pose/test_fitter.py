@@ -32,6 +32,6 @@ def test_a_refitted_face_has_its_own_landmarks_near_the_networks(astronaut):
 
 def test_a_turned_face_and_an_unknown_fitter_are_refused(example_face):
     with pytest.raises(FacecoreError, match="from the front"):
-        fitted(find_faces(turn(example_face("man"), 45))[0], "aam")
+        fitted(find_faces(turn(example_face("man"), 35))[0], "aam")
     with pytest.raises(FacecoreError, match="'network' or 'aam'"):
         fitted(example_face("man"), "dlib")

@@ -7,19 +7,17 @@ from scipy.ndimage import distance_transform_edt
 from facecore.bundle import Bundle
 from facecore.face.angles import mesh_yaw
 from facecore.geometry import regions
-from facecore.geometry.align import rotation_matrix
+from facecore.geometry.align import Frame, rotation_matrix
 from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import Raster
+from facecore.pose.head import face_triangles
 from facecore.pose.options import SATURATED_YAW
 from facecore.pose.regression.learner import predicted_shape
 from facecore.pose.regression.vectors import without_roll
-from facecore.pose.render.portrait import Portrait
-from facecore.pose.render.shell import face_triangles
 
 
-def turned_points(portrait: Portrait, yaw: float, bundle: Bundle) -> np.ndarray:
+def turned_points(photographed: np.ndarray, yaw: float, bundle: Bundle) -> np.ndarray:
     """Return the mesh at a yaw, in face heights about the pivot, with the depth of the rigidly turned mesh."""
-    photographed = portrait.photographed
     learnt = float(np.clip(yaw, -SATURATED_YAW, SATURATED_YAW))
     at_learnt, points = (photographed @ rotation_matrix(mesh_yaw(learnt) + more, 0).T for more in (0, yaw - learnt))
     change = predicted_shape(without_roll(photographed, 1), learnt, bundle) - at_learnt[:, :2]
@@ -27,14 +25,15 @@ def turned_points(portrait: Portrait, yaw: float, bundle: Bundle) -> np.ndarray:
     return points
 
 
-def synthesise(portrait: Portrait, yaw: float, bundle: Bundle) -> tuple[np.ndarray, np.ndarray]:
-    """Return the picture, and the mesh in its pixels (steps 11 and 12)."""
-    source = portrait.frame.inward(portrait.photographed)
-    points = portrait.frame.inward(turned_points(portrait, yaw, bundle))
-    raster = Raster.of(points, face_triangles(bundle.model("mesh", Mesh)), portrait.rgb.shape[1::-1])
-    picture = raster.warp(portrait.rgb, source)
+def synthesise(
+    rgb: np.ndarray, frame: Frame, photographed: np.ndarray, yaw: float, bundle: Bundle
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the picture, and the mesh in its pixels, to which `frame` leads from face heights (steps 11 and 12)."""
+    source, points = frame.outward(photographed), frame.outward(turned_points(photographed, yaw, bundle))
+    raster = Raster.of(points, face_triangles(bundle.model("mesh", Mesh)), rgb.shape[1::-1])
+    picture = raster.warp(rgb, source)
     area = regions.region_mask(source, [regions.OVAL], picture.shape) > 0.5
-    mean = np.rint(cv2.mean(portrait.rgb, area.view(np.uint8))[:3])
+    mean = np.rint(cv2.mean(rgb, area.view(np.uint8))[:3])
     return filled(picture, raster.covered, points, mean), points
 
 

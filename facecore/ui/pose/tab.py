@@ -1,4 +1,4 @@
-"""The Pose tab, and the /turn endpoint that does the same work."""
+"""The Pose tab."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,31 +6,23 @@ from typing import Any
 
 import gradio as gr
 
-from facecore.choice import numbered_face
 from facecore.errors import FacecoreError
-from facecore.pose.exports import TurnRequest
-from facecore.pose.options import (
-    FITTERS,
-    METHODS,
-    PITCH_RANGE,
-    PRODUCTS,
-    SATURATED_YAW,
-    SIZE_PX,
-    YAW_RANGE,
-    product_tag,
-)
+from facecore.pose.cautions import caution
+from facecore.pose.exports import SHEET_YAWS, TurnRequest
+from facecore.pose.options import FITTERS, METHODS, PRODUCTS, product_tag
 from facecore.pose.refit import fitted
-from facecore.pose.views import turn
-from facecore.server.limits import ENGINE_QUEUE
-from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
-from facecore.server.result_files import download_file, download_path, download_suffix, screen_file
-from facecore.ui.widgets.events import QUIET_EVENT, at_once
+from facecore.server.photo_cache import EXPIRED, PhotoCache
+from facecore.server.result_files import SCREEN_PX, close_up, download_path, download_suffix, screen_file
+from facecore.ui.age.figures import figures
+from facecore.ui.pose.angles import Angles, in_words
+from facecore.ui.pose.endpoint import add_endpoint
+from facecore.ui.widgets.events import QUIET_EVENT, Values, at_once
 from facecore.ui.widgets.markup import note, problem
-from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, slider_value
+from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown
 from facecore.ui.widgets.stage import result_picture
 
-FIRST_YAW = 30.0
-PAGE_PX = 640
+PAGE_PX, TILE_PX = 640, 320
+FRAME_LABELS = {"photo": "Whole photo", "portrait": "Portrait"}
 METHOD_LABELS = {"head": "Whole head", "paper": "The paper's: face only"}
 FITTER_LABELS = {"network": "Network", "aam": "The paper's: appearance model"}
 WAITING = "The turned head appears here."
@@ -38,8 +30,9 @@ DOWNLOADS = {"picture": "Picture", "zip": "Zip of 7", "animation": "Animation", 
 
 
 def caption_of(job: TurnRequest) -> str:
-    caption = f"Yaw {job.yaw:g}°, pitch {job.pitch:g}°. The photo has yaw {round(job.face.yaw)}°."
-    return caption + (f" Views past {SATURATED_YAW:g}° are unverified." if abs(job.yaw) > SATURATED_YAW else "")
+    own = in_words(round(job.face.yaw), round(job.face.pitch))
+    shown = "As in the photo" if job.yaw == job.face.yaw else f"Facing {in_words(job.yaw, job.pitch)}"
+    return f"{shown}. The photo faces {own}. Drag the head to turn it."
 
 
 class PoseTab:
@@ -51,47 +44,57 @@ class PoseTab:
                 self._build_options()
             with gr.Column(scale=3, min_width=300, elem_classes="outcome"):
                 self._build_result()
-        self._sheet = gr.Image(**result_picture("Seven views", "pose-sheet"))
+        self._sheet = gr.HTML(elem_id="pose-sheet")
         self._wire()
-        _add_endpoint()
+        add_endpoint()
 
     def _build_result(self) -> None:
         with gr.Group():
             self._picture = gr.Image(**result_picture("The turned head", "pose-result", elem_classes="stage"))
             self._caption = gr.HTML(note(WAITING), elem_id="pose-caption", elem_classes="caption")
-            with gr.Row():
-                style: dict[str, Any] = {"step": 0.5, "buttons": [], "elem_classes": "main-slider", "min_width": 240}
-                self._yaw = gr.Slider(*YAW_RANGE, FIRST_YAW, label="Yaw", **style)
-                self._pitch = gr.Slider(*PITCH_RANGE, 0, label="Pitch", **style)
-        with gr.Row(elem_id="pose-actions"):
-            self._play = gr.Button("Play a turn", variant="primary", interactive=False, size="md", min_width=110)
-            self._downloads = [
-                gr.Button(f"↓ {text}", interactive=False, size="md", min_width=110) for text in DOWNLOADS.values()
-            ]
+            self._angles = Angles()
+        self._caution = gr.HTML(elem_id="pose-caution", elem_classes="note-slot")  # below, so the sliders keep still
+        button = partial(gr.Button, interactive=False, size="md", min_width=130)
+        with gr.Row(elem_classes="pose-actions"):
+            self._front = button("Face the front", variant="primary")
+            self._play = button("Play a turn")
+        with gr.Row(elem_classes="pose-actions"):
+            self._downloads = [button(f"↓ {text}") for text in DOWNLOADS.values()]
         self._file = gr.File(visible="hidden", interactive=False)
 
     def _build_options(self) -> None:
+        frames = [(label, frame) for frame, label in FRAME_LABELS.items()]
+        with gr.Group(elem_classes="options"):
+            self._frame = gr.Radio(frames, value="photo", label="Show", elem_classes="one-line")
         with gr.Accordion("Overlay and method", open=False, elem_classes="options"):
             self._mesh = gr.Checkbox(label="Show the landmarks and mesh")
             self._method = gr.Radio(
                 [(METHOD_LABELS[method], method) for method in METHODS],
                 value="head",
                 label="Look",
-                info="Asthana et al. turn the face alone, and only sideways.",
+                info="Asthana et al. turn the face alone, only sideways, and as a portrait.",
             )
             self._fitter = gr.Radio([(FITTER_LABELS[f], f) for f in FITTERS], value="network", label="Landmarks by")
 
     def _wire(self) -> None:
-        options: list[Any] = [self._pitch, self._method, self._fitter, self._mesh]
-        settings = [self.picker.selection, self._yaw, *options]
-        result = list(self._blank())
-        self.picker.leaving(**at_once(self._blank() | {self._sheet: None}))
+        angles = self._angles
+        options: list[Any] = [self._method, self._fitter, self._mesh]
+        settings: set[Any] = {self.picker.selection, angles.started, *angles.sliders, self._frame, *options}
+        self.picker.leaving(**at_once(self._blank() | {self._sheet: ""}))
         event = QUIET_EVENT
-        changes = [self.picker.selection.change, *(option.input for option in options[1:])]
+        changes = [self.picker.selection.change, angles.pitch.change, *(option.input for option in options)]
         # One event draws every result, so that a slow answer can never land on top of a newer one.
-        gr.on([*changes, self._yaw.input, self._pitch.input], self._on_settings, settings, result, **event)
-        gr.on([*changes, self._pitch.change], self._on_sheet, settings, self._sheet, **event)
-        self._method.change(lambda method: gr.update(interactive=method == "head"), self._method, self._pitch, **event)
+        result = [*self._blank(), *angles.outputs]
+        gr.on([*changes, angles.yaw.change, self._frame.input], self._on_settings, settings, result, **event)
+        gr.on(changes, self._on_sheet, settings, self._sheet, **event)
+        head_only: list[Any] = [angles.pitch, self._frame]
+        self._method.change(
+            lambda method: [gr.update(interactive=method == "head") for _ in head_only],
+            self._method,
+            head_only,
+            **event,
+        )
+        angles.face_the_front_on(self._front)
         working = {**event, "show_progress": "minimal", "show_progress_on": self._picture}
         self._play.click(self._on_play, settings, [self._picture, self._caption], **working)
         for button, product in zip(self._downloads, DOWNLOADS, strict=True):
@@ -99,74 +102,60 @@ class PoseTab:
             saved.success(None, self._file, js="(file) => facecore.download(file)")
 
     def _buttons(self, *, ready: bool) -> Updates:
-        return {button: gr.update(interactive=ready) for button in (self._play, *self._downloads)}
+        return {button: gr.update(interactive=ready) for button in (self._front, self._play, *self._downloads)}
 
     def _blank(self, caption: str = note(WAITING)) -> Updates:
-        return {self._picture: None, self._caption: caption, **self._buttons(ready=False)}
+        return {self._picture: None, self._caption: caption, self._caution: "", **self._buttons(ready=False)}
 
-    def _on_settings(self, *settings: Any) -> Updates:
+    def _on_settings(self, values: Values) -> Updates:
         try:
-            if (job := self._job(*settings)) is None:
+            if (job := self._job(values)) is None:
                 return self._blank()
             picture = screen_file(job.pictures([job.yaw])[0])
         except FacecoreError as error:
             return self._blank(problem(str(error)))
-        return {self._picture: picture, self._caption: note(caption_of(job)), **self._buttons(ready=True)}
+        doubt = job.caution("picture")
+        shown = {self._picture: picture, self._caption: note(caption_of(job)), self._caution: doubt and note(doubt)}
+        return shown | self._buttons(ready=True) | self._angles.updates(job.face, values)
 
-    def _on_sheet(self, *settings: Any) -> str | None:
+    def _on_sheet(self, values: Values) -> str:
         try:
-            return self._saved("sheet", *settings)
+            if (job := self._job(values)) is None:
+                return ""
+            seven = replace(job, frame="portrait", size=TILE_PX).pictures(SHEET_YAWS)
         except FacecoreError:
-            return None  # the caption says why
+            return ""  # the caption says why
+        rough = (bool(caution(job.face, yaw, job.pitch, job.method)) for yaw in SHEET_YAWS)
+        titles = (in_words(yaw, 0).capitalize() + " (rough)" * r for yaw, r in zip(SHEET_YAWS, rough, strict=True))
+        return figures(zip(titles, seven, strict=True))
 
-    def _on_play(self, *settings: Any) -> tuple[str, str]:
-        return self._on_download("animation", *settings), note("Turning. Move a slider to stop.")
+    def _on_play(self, values: Values) -> tuple[str, str]:
+        return self._on_download("animation", values), note("Turning. Move a slider to stop.")
 
-    def _on_download(self, product: str, *settings: Any) -> str:
+    def _on_download(self, product: str, values: Values) -> str:
         with refusals_shown():
-            return self._saved(product, *settings)
+            if (job := self._job(values)) is None:
+                raise FacecoreError(EXPIRED)
+            selection = values[self.picker.selection]
+            if product == "picture":
+                job = replace(job, alpha=selection.alpha())
+            if product in ("zip", "glb"):
+                job = replace(job, frame="portrait", size=PAGE_PX)
+            elif job.frame == "photo":
+                job = replace(job, size=None, part=job.part if product == "animation" else None)
+            name = f"{selection.upload.stem[:50]}-{product_tag(product, round(job.yaw, 1), round(job.pitch, 1))}"
+            job.save(path := download_path(name + (PRODUCTS[product] or download_suffix(job.alpha))), product)
+            return str(path)
 
-    def _saved(self, product: str, selection: Selection | None, *settings: Any) -> str:
-        if selection is None or (job := self._job(selection, *settings)) is None:
-            raise FacecoreError(EXPIRED)
-        alpha = selection.alpha() if product == "picture" else None
-        suffix = PRODUCTS[product] or download_suffix(alpha)
-        path = download_path(f"{selection.upload.stem[:50]}-{product_tag(product, job.yaw)}{suffix}")
-        replace(job, alpha=alpha).save(path, product)
-        return str(path)
-
-    def _job(
-        self, selection: Selection | None, yaw: Any, pitch: Any, method: str, fitter: str, mesh: bool
-    ) -> TurnRequest | None:
+    def _job(self, values: Values) -> TurnRequest | None:
+        """Return what the stage shows."""
+        selection, method = values[self.picker.selection], values[self._method]
         if selection is None or (face := self._photo_cache.of(selection).face) is None:
             return None
-        # A lone minus sign, on the way to a number, arrives as None.
-        angles = slider_value(yaw or 0, self._yaw), slider_value(pitch or 0, self._pitch) if method == "head" else 0
-        return TurnRequest(fitted(face, fitter), *angles, method, mesh, PAGE_PX)
-
-
-def _add_endpoint() -> None:
-    """Hidden components give the endpoint its types, and Gradio's check that the file was really uploaded."""
-    with gr.Column(visible=False):
-        inputs = [
-            gr.File(label="The photo", type="binary"),
-            gr.Number(label="Yaw in degrees; positive is the nose to the picture's right"),
-            gr.Number(0, label="Pitch in degrees; positive is the nose up"),
-            gr.Number(1, label="Which face; 1 is the largest"),
-            gr.Radio(list(METHODS), value="head", label="Method"),
-            gr.Radio(list(FITTERS), value="network", label="Fitter"),
-        ]
-        output = gr.File(label=f"A JPEG portrait, {SIZE_PX} px square")
-        gr.Button().click(_turn, inputs, output, api_name="turn", **ENGINE_QUEUE)
-
-
-def _turn(
-    photo: bytes, yaw: float, pitch: float = 0, face: int = 1, method: str = "head", fitter: str = "network"
-) -> str:
-    """Turn the head in a photo."""
-    with refusals_shown():
-        if None in (photo, yaw, pitch, face):
-            raise FacecoreError("Give a photo and a yaw. Nothing may be null.")
-        return download_file(
-            turn(fitted(numbered_face(photo, face), fitter), yaw, pitch, method=method), f"yaw{yaw:g}.jpg"
-        )
+        yaw, pitch = self._angles.of(face, values)
+        job = TurnRequest(fitted(face, values[self._fitter]), yaw, pitch, method, values[self._mesh], PAGE_PX)
+        if method != "head":
+            return replace(job, pitch=0)
+        if values[self._frame] == "photo":
+            return replace(job, frame="photo", size=SCREEN_PX, part=close_up(face.photo.shape, face.box))
+        return job

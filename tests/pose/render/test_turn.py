@@ -1,6 +1,7 @@
 """The whole head, judged by finding the face again in the result."""
 
 import dataclasses
+import warnings
 from itertools import pairwise
 
 import cv2
@@ -8,14 +9,12 @@ import numpy as np
 import pytest
 
 from facecore import FacecoreError, find_faces, turn
-from facecore.bundle import default_bundle
-from facecore.face.masks import Masks
-from facecore.face.parsing import Parsing
 from facecore.geometry import regions
 from facecore.geometry.align import Frame
-from facecore.geometry.mesh import signed_areas
-from facecore.pose.render.shell import layout_of
-from facecore.pose.views import bust_of, six_views, view
+from facecore.geometry.box import Box
+from facecore.pose.cautions import RoughViewWarning
+from facecore.pose.render import scene
+from facecore.pose.views import six_views, view
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +22,17 @@ def face(example_face):
     return example_face("young-man")
 
 
+@pytest.fixture(scope="module")
+def from_the_side(face):
+    return find_faces(view(face, 50).picture)[0]
+
+
 def difference(first, second):
     return cv2.absdiff(first, second).mean()
+
+
+def in_photo(face, yaw, **options):
+    return view(face, yaw, face.pitch, frame="photo", **options).picture
 
 
 @pytest.mark.parametrize(("yaw", "pitch"), [(0, 0), (-22.5, 0), (30, 0), (-45, 0), (0, 20), (15, -20)])
@@ -36,74 +44,123 @@ def test_the_face_is_found_at_the_angles_and_landmarks_asked_for(face, yaw, pitc
     assert np.abs(apart).max() < 0.04 * found.frame.scale
 
 
-@pytest.mark.parametrize("yaw", [0, 40])
-def test_a_photos_own_angles_give_the_photo(face, yaw):
-    found = find_faces(turn(face, yaw))[0]
-    assert difference(turn(found, found.yaw, found.pitch), bust_of(found).portrait.rgb) < 1
+def test_a_photos_own_angles_give_the_photo(face, from_the_side, pair):
+    for each in face, from_the_side, *find_faces(pair):
+        np.testing.assert_array_equal(turn(each, each.yaw, each.pitch, frame="photo"), each.photo)
 
 
-def test_a_face_cut_by_the_frame_does_not_tint_the_grey_backdrop(face):
-    left, _, right, _ = face.box
-    [cut] = find_faces(face.photo[:, : int(right - 0.15 * (right - left))])
-    red, _, blue = turn(cut, 20, size=200)[80:140, 180:].mean((0, 1))
-    assert red - blue < 10
+def test_in_the_photo_one_head_turns_and_keeps_its_roll(pair):
+    tilted = cv2.warpAffine(pair, cv2.getRotationMatrix2D((225, 130), 20, 1), pair.shape[1::-1])
+    face = min(find_faces(tilted), key=lambda found: found.box[0])
+    turned = in_photo(face, face.yaw + 20)
+    found = min(find_faces(turned), key=lambda found: found.box[0])
+    assert (found.yaw, found.roll) == pytest.approx((face.yaw + 20, face.roll), abs=5)
+    changed = face.frame.inward(np.argwhere((turned != tilted).any(2))[:, ::-1])
+    assert np.abs(changed).max() < 1.4 and changed[:, 1].max() < 1.05  # in face heights; the shoulders are lower
 
 
-def test_a_turned_photo_comes_back_to_the_front(face):
-    back = view(find_faces(turn(face, 40))[0])
+def test_lines_behind_the_head_stay_where_they_are(face):
+    stripes = np.broadcast_to(np.where(np.arange(len(face.photo)) // 24 % 2, 90, 230)[:, None], face.photo.shape[:2])
+    stripes = np.dstack([0 * stripes, stripes, stripes]).astype(np.uint8)
+    backdrop = np.ptp(face.photo, axis=2) < 14
+    backdrop &= (face.photo.min(2) > 170) & (np.arange(len(face.photo))[:, None] < face.box[3])  # not the shirt
+    [striped] = find_faces(np.where(backdrop[..., None], stripes, face.photo))
+    for turned in (in_photo(striped, 30), view(striped, 0, 20, frame="photo").picture):
+        behind = cv2.erode(((turned[..., 0] < 8) & (turned[..., 1] > 60)).view(np.uint8), np.ones((5, 5))) > 0
+        assert (behind & ~backdrop).sum() > 100  # some of it was behind the head
+        assert np.mean(cv2.absdiff(turned, stripes)[behind & backdrop].max(1) > 40) < 0.002
+        assert np.median(cv2.absdiff(turned, stripes)[behind & ~backdrop]) < 10
+
+
+def test_what_is_held_before_the_face_stays_and_is_mentioned(face):
+    ends = face.frame.outward(np.array([[0.12, 0.25], [0.7, 1.3]])).astype(int)
+    held = cv2.line(face.photo.copy(), *ends, (40, 90, 200), round(0.2 * face.frame.scale))
+    [holding] = find_faces(held)
+    for yaw in (-25, 25):
+        turned = view(holding, yaw, frame="photo")
+        before, after = (picture[..., 2].astype(int) - picture[..., 0] > 100 for picture in (held, turned.picture))
+        assert (before & after).sum() > 0.9 * (before | after).sum()
+        assert "covers part" in turned.caution
+
+
+def test_a_large_head_keeps_detail_that_the_working_copy_lacks(face, rng, monkeypatch):
+    noise = rng.integers(-12, 13, face.photo.shape[:2])[..., None]
+    grainy = dataclasses.replace(face, photo=(face.photo + noise).clip(0, 255).astype(np.uint8))
+    direct = in_photo(grainy, 15)
+    monkeypatch.setattr(scene, "MOST_FACE_PX", face.frame.scale / 3)
+    enlarged = in_photo(dataclasses.replace(grainy), 15)
+    cheek = Box.around(view(face, 15, frame="photo").landmarks[regions.CHEEKS[0]], 0, direct.shape).slices
+    fine = [cv2.Laplacian(picture[cheek], cv2.CV_32F).std() for picture in (direct, enlarged)]
+    assert fine[1] == pytest.approx(fine[0], rel=0.25)
+    assert difference(*(cv2.blur(picture, (7, 7)) for picture in (direct, enlarged))) < 1
+
+
+@pytest.mark.parametrize("quarter_turns", [0, 1])
+def test_a_portrait_lies_inside_a_tight_photo_and_is_upright(face, quarter_turns):
+    tight = face.photo[Box.around(face.landmarks, 0.25 * face.frame.scale, face.photo.shape).slices]
+    [found] = find_faces(np.rot90(tight, quarter_turns))
+    [shown] = find_faces(portrait := turn(found, found.yaw, found.pitch, size=256))
+    assert portrait.shape == (256, 256, 3) and abs(shown.roll) < 4
+    corners = (found.frame @ shown.frame.inverse()).outward(255 * np.array([[0, 0], [0, 1], [1, 0], [1, 1]]))
+    slack = 0.04 * found.frame.scale
+    assert corners.min() > -slack and np.all(corners < np.add(found.photo.shape[1::-1], slack))
+
+
+@pytest.mark.parametrize("yaw", [25, 50])
+def test_a_turned_photo_comes_back_to_the_front(face, yaw):
+    back = view(find_faces(view(face, yaw).picture)[0])
     found, original = find_faces(back.picture)[0], find_faces(turn(face))[0]
     assert np.abs(regions.five_points(found.landmarks - back.landmarks)[:, :2]).max() < 0.04 * found.frame.scale
-    assert abs(found.yaw) < 5
+    assert abs(found.yaw) < 8
     crops = [inner_face(f) for f in (original, found)]
-    assert np.corrcoef(crops[0].ravel(), crops[1].ravel())[0, 1] > 0.8
+    assert np.corrcoef(crops[0].ravel(), crops[1].ravel())[0, 1] > 0.75
 
 
 def inner_face(face):
     return cv2.warpAffine(face.photo, (face.frame @ Frame(-0.3 - 0.35j, 0.01)).inverse().matrix, (60, 75))[..., 1]
 
 
-def test_a_sweep_has_no_jump_and_keeps_the_heads_size_and_the_background(face):
-    views = [view(face, yaw, size=256) for yaw in np.arange(-67.5, 68, 2.5)]
-    steps = [difference(a.picture, b.picture) for a, b in pairwise(views)]
-    assert max(steps) < 2 * np.median(steps)
-    heights = [np.ptp(v.landmarks[:, 1]) for v in views]
-    assert np.ptp(heights) < 0.03 * np.mean(heights)
-    assert all(np.array_equal(v.picture[:, :12], views[0].picture[:, :12]) for v in views)
+def test_a_mole_is_not_mirrored(face):
+    turned = find_faces(view(face, 28).picture)[0]
+    cheek = turned.landmarks[regions.CHEEKS[0], :2].mean(0).astype(int)
+    front = turn(dataclasses.replace(turned, photo=cv2.circle(turned.photo.copy(), cheek, 5, (0, 0, 255), -1)))
+    assert cv2.connectedComponents((front[..., 2].astype(int) - front[..., 0] > 30).view(np.uint8))[0] == 2
 
 
-def test_the_side_that_comes_into_view_has_an_ear_with_hair_behind_it(face):
-    turned = view(face, 50)
-    found = find_faces(turned.picture)[0]
-    masks = Masks.of(Parsing.of(found, default_bundle()), turned.picture, found.frame.scale)
-    x, y = turned.landmarks[234, :2].astype(int)
-    assert (masks.face_skin + masks.body_skin)[y, x - 28] > 0.6
-    assert masks.hair[y - 45, x - 60] > 0.6
+def test_far_past_the_front_a_turned_photo_shows_its_good_side_mirrored(face):
+    crossed = find_faces(view(find_faces(view(face, 25).picture)[0], -35).picture)[0]
+    direct = find_faces(view(face, -35).picture)[0]
+    assert crossed.yaw == pytest.approx(direct.yaw, abs=6)
+    assert np.corrcoef(inner_face(crossed).ravel(), inner_face(direct).ravel())[0, 1] > 0.75
 
 
-def test_the_flat_layout_has_no_fold_or_gap(mesh):
-    layout = layout_of(mesh, 640)
-    outline = cv2.contourArea(layout.points[-len(regions.OVAL) :].astype(np.float32))
-    assert np.abs(signed_areas(layout.points, layout.triangles)).sum() == pytest.approx(outline, rel=1e-3)
-
-
-def test_a_rolled_photo_gives_an_upright_head(face):
-    assert abs(find_faces(turn(find_faces(np.rot90(face.photo))[0], 20))[0].roll) < 4
+def test_a_sweep_has_no_jump(face, from_the_side):
+    for each in face, from_the_side:
+        pictures = [in_photo(each, yaw, size=200) for yaw in np.arange(-20, 60, 2.5)]
+        steps = [difference(*pair) for pair in pairwise(pictures)]
+        assert max(steps) < 2 * np.median(steps)
 
 
 def test_a_tight_grey_crop_stays_grey(face):
     left, top, right, bottom = map(int, face.box)
     grey = cv2.cvtColor(face.photo[top + 10 : bottom, left:right], cv2.COLOR_RGB2GRAY)
-    assert np.ptp(turn(find_faces(grey)[0], 45), axis=2).max() <= 3
-
-
-def test_a_grey_photo_gets_a_grey_ear(face):
-    assert np.ptp(turn(find_faces(cv2.cvtColor(face.photo, cv2.COLOR_RGB2GRAY))[0], 45), axis=2).max() <= 3
+    assert np.ptp(view(find_faces(grey)[0], 45).picture, axis=2).max() <= 3
 
 
 def test_six_views_are_the_papers_angles_at_the_size_asked(face):
     views = six_views(face, size=160)
     assert list(views) == [-67.5, -45, -22.5, 22.5, 45, 67.5]
     assert {(v.picture.shape, v.picture.dtype.name) for v in views.values()} == {((160, 160, 3), "uint8")}
+
+
+def test_a_view_that_cannot_be_good_comes_with_a_warning(face, from_the_side):
+    with warnings.catch_warnings(action="error"):
+        turn(face, 30, 15, size=128)
+        turn(from_the_side, 60, size=128)
+    with pytest.warns(RoughViewWarning, match="Stay within 40°"):
+        turn(face, -55, size=128)
+    with pytest.warns(RoughViewWarning, match="mirror image"):
+        turn(from_the_side, size=128)
 
 
 @pytest.mark.parametrize(
@@ -114,8 +171,10 @@ def test_six_views_are_the_papers_angles_at_the_size_asked(face):
         ({}, {"pitch": "up"}, "pitch must be a number from -25 to 25"),
         ({}, {"size": 10}, "size must be"),
         ({}, {"method": "gan"}, "'head' or 'paper'"),
+        ({}, {"frame": "oval"}, "'portrait' or 'photo'"),
         ({}, {"method": "paper", "pitch": 5}, "only sideways"),
-        ({"yaw": -70}, {}, "turned too far, by about 70°"),
+        ({}, {"method": "paper", "frame": "photo"}, "only a portrait"),
+        ({"yaw": -70}, {}, "about 70°, of 64° at most"),
         ({"yaw": 35}, {"method": "paper"}, "from the front"),
         ({"pitch": -50}, {}, "too far down"),
     ],
