@@ -11,7 +11,7 @@ from facecore.face.face import Face
 from facecore.face.finder import require_faces
 from facecore.recognition.download import sface_at_hand
 from facecore.recognition.gallery import Gallery
-from facecore.recognition.options import METHODS
+from facecore.recognition.options import METHOD_NAMES, METHODS
 
 PEOPLE = (10, 1000, 10_000)
 PORTRAIT = Shot.square(640)
@@ -40,7 +40,7 @@ def crowd(faces: list[Face], people: int, method: str | None = None) -> Gallery:
 def _one_method(method: str, enrolled: list[Path], probes: list[Path], out: Path) -> list[Figure]:
     faces, figures, file = [require_faces(path)[0] for path in enrolled], [], out / "crowd.gallery"
     for people in PEOPLE:
-        watch = Stopwatch(f"{people:,} people", x=people, x_unit="People", series=method)
+        watch = Stopwatch(f"{people:,} people", x=people, x_unit="People", series=METHOD_NAMES[method])
         made = crowd(faces, people, method)
         with watch(f"Save, {method}"):
             made.save(file)

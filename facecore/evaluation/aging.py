@@ -17,7 +17,7 @@ from facecore.appearance.model import SHAPE_MODES
 from facecore.bundle import Bundle, default_bundle
 from facecore.evaluation.patterns import fgnet_codes
 from facecore.evaluation.protocol import Lab
-from facecore.evaluation.results import Figure
+from facecore.evaluation.results import IDEAL, Figure
 from facecore.evaluation.sheets import life_row, save_sheet
 from facecore.face.face import SEXES, Face
 from facecore.photo import load_photo
@@ -80,10 +80,15 @@ def sweep(lab: Lab) -> Iterator[Figure]:
     point = partial(
         Figure, count=len(starts), unit="SFace similarity", chart="Age against identity", x_unit="Judged age"
     )
+    reached = partial(
+        Figure, "", count=len(starts), unit="Judged age", chart="Judged age against target", x_unit="Target age"
+    )
     for (method, target), (age, alike) in zip(jobs, _median_verdicts(lab, "London", starts, jobs), strict=True):
         title = METHOD_TITLES[method]
         tag = str(target) if method == "full" or target in (SWEPT_AGES[0], SWEPT_AGES[-1]) else ""  # the rest crowd
         yield point(f"London to {target}, {title}: judged {age:.1f}", alike, x=age, series=title, tag=tag)
+        yield reached(age, x=target, series=title)
+    yield from (reached(target, count=0, x=target, series=IDEAL, baseline=True) for target in SWEPT_AGES)
     age = np.nanmedian([lab.judges.judge(load_photo(lab.data / record.file)).age for record, _ in starts])
     yield point(f"London unchanged: judged {age:.1f}", 1, x=age, series="Unchanged photo", baseline=True)
     for system, (age, alike, count) in ON_OTHER_FACES.items():

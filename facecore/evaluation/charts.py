@@ -52,7 +52,8 @@ def has_lines(figures: Sequence[Figure]) -> bool:
 
 def _lines(figures: Sequence[Figure], value: Spec, x_title: str) -> Spec:
     places = sorted({figure.x for figure in figures if isinstance(figure.x, float)})
-    axis = value["axis"] | ({"values": places, "format": ",.3~r"} if len(places) <= MOST_TICKS else {})
+    ticks = {"values": places, "tickCount": MOST_TICKS, "format": ",.3~r"}
+    axis = value["axis"] | (ticks if len(places) <= MOST_TICKS else {})
     shared = {"x": {**value, "field": "x", "title": x_title, "axis": axis}, "y": value, "color": _colours(figures)}
     variants = {"field": "variant", "sort": None, "legend": {"symbolStrokeColor": INK}}
     dashes = {"strokeDash": variants} if any(figure.variant for figure in figures) else {}

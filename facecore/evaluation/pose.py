@@ -2,13 +2,14 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from facecore.bundle import default_bundle
 from facecore.evaluation.protocol import Lab
-from facecore.evaluation.results import Figure
+from facecore.evaluation.results import IDEAL, Figure
 from facecore.evaluation.sheets import save_sheet
 from facecore.face.angles import mesh_yaw
 from facecore.face.face import Face
@@ -36,6 +37,7 @@ MESH_POINTS = [33, 133, 362, 263, 159, 145, 386, 374, 105, 334, 129, 358, 2, 61,
 FITTED_WITHIN = 5.0  # % of the eye span
 LEAST_SIMILARITY = {22.5: 0.80, 45.0: 0.65, 67.5: None}
 SHEET_PEOPLE, SHEET_PX = 12, 320
+ANGLE_CHART, LIKENESS_CHART, POINTS_CHART = "Angle reached", "Likeness when turned", "Point error when turned"
 
 
 def _faces(lab: Lab, records: list[Record]) -> Iterator[tuple[Record, Face]]:
@@ -66,6 +68,10 @@ def landmarks(lab: Lab) -> Iterator[Figure]:
         )
         yield Figure("  mean displacement", mean, len(errors))
         yield Figure("  rigid rotation", rotated, len(errors))
+        bar = partial(Figure, "", count=len(errors), unit="% of the eyes' span", chart=POINTS_CHART, x=f"Turned {yaw}°")
+        yield bar(ours, series="Regression")
+        yield bar(rotated, series="Rigid rotation", baseline=True)
+        yield bar(mean, series="Mean displacement", baseline=True)
 
 
 def fitter(lab: Lab) -> Iterator[Figure]:
@@ -106,6 +112,10 @@ def angles(lab: Lab) -> Iterator[Figure]:
         goal = float(np.median(wanted))
         yield Figure(f"Teacher's median yaw of our {yaw}° views", float(np.median(read)), len(read), goal - 5, goal + 5)
         yield Figure("  of the real photos", goal, len(wanted))
+        point = partial(Figure, "", unit="Measured, degrees", chart=ANGLE_CHART, x=yaw, x_unit="Asked for, degrees")
+        yield point(float(np.median(read)), len(read), series="Our turns")
+        yield point(goal, len(wanted), series="Real photos")
+        yield point(yaw, 0, series=IDEAL, baseline=True)
     for yaw in (*TESTED_YAWS, 60):
         found = [(r, find_faces(lab.data / r.file)) for r in level_photos if r.yaw in (yaw, -yaw)]
         read = [faces[0].yaw * yaw / r.yaw for r, faces in found if faces and r.yaw]
@@ -127,11 +137,14 @@ def identity(lab: Lab) -> Iterator[Figure]:
             photos = [view(f, f.yaw, f.pitch, size=SHEET_PX).picture for f in (face, side)]
             tiles += [photos[0], *(view(face, yaw, size=SHEET_PX).picture for yaw in (-30, 30, 45)), photos[1]]
             tiles.append(resized(front, photos[0].shape))
+    bar = partial(Figure, "", unit="SFace similarity", chart=LIKENESS_CHART)
     for yaw, found in similarities.items():
         yield Figure(
             f"London median SFace similarity at ±{yaw:g}°", float(np.median(found)), len(found), LEAST_SIMILARITY[yaw]
         )
+        yield bar(float(np.median(found)), len(found), series="Our turns", x=f"Turned {yaw:g}°")
     yield Figure("  of the real three-quarter photo", float(np.median(real)), len(real))
+    yield bar(float(np.median(real)), len(real), series="Real photos", x="Turned 45°", baseline=True)
     yield Figure("  of that photo brought to frontal", float(np.median(frontalised)), len(frontalised), 0.70)
     if lab.sheets:
         save_sheet(tiles, 6, lab.sheets / "pose.jpg")

@@ -26,6 +26,7 @@ from facecore.errors import FacecoreError
 from facecore.files import write_whole
 
 PUBLISHED = ASSETS / "results.json"
+IDEAL = "Ideal"  # the series of a line that shows what was asked for
 _KEEP_NAN = ConfigDict(ser_json_inf_nan="strings")  # a protocol with no cases left measures NaN, which JSON lacks
 
 

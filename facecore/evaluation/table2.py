@@ -33,7 +33,7 @@ REGIONS = {
 PAPER_RATIOS = {"5-30": 3.42 / 4.51, "10-40": 3.44 / 4.33, "20-50": 3.67 / 3.48}  # guided over AGES, all points
 AGES_RIDGES = (1, 3, 10, 30, 100)  # the baseline gets whichever suits it best on the people trained on
 ADULT_AGE, YEARS_AHEAD = 25, 10
-TITLES = {"shipped": "Shipped", "guided": "Guided", "AGES": "AGES", "no change": "No change", "mean face": "Mean face"}
+TITLES = {"full": "Full", "guided": "Guided", "AGES": "AGES", "no change": "No change", "mean face": "Mean face"}
 BASELINES = ("no change", "mean face")
 ERROR_CHART, RATIO_CHART = "Table 2: point error", "Table 2: guided over AGES"
 
@@ -141,7 +141,7 @@ def table2(lab: Lab) -> Iterator[Figure]:
                 "no change": photos.shapes[young],
                 "mean face": paper.mean_face(age),
                 "guided": paper.guided(young, age),
-                "shipped": product.shipped([young], age),
+                "full": product.shipped([young], age),
             }
             guesses.append((gap, person, photos.shapes[old], shapes, [paper.ages(young, age, r) for r in AGES_RIDGES]))
     by_ridge = np.array([[errors(shape, truth)["all"] for shape in tried] for _, _, truth, _, tried in guesses])
@@ -166,10 +166,10 @@ def table2(lab: Lab) -> Iterator[Figure]:
         yield Figure(
             f"{gap}: guided over AGES (the paper has {ratio:.2f})", overall[gap, "guided"] / overall[gap, "AGES"], count
         )
-        name = f"{gap}: shipped point error; the goal is that of no change"
-        yield Figure(name, overall[gap, "shipped"], count, most=overall[gap, "no change"], unit="%")
-    shipped, mean_face = (float(np.mean([overall[gap, m] for gap in PAPER_RATIOS])) for m in ("shipped", "mean face"))
-    name = "Average shipped point error; the goal is the mean face's"
+        name = f"{gap}: Full's point error; the goal is that of no change"
+        yield Figure(name, overall[gap, "full"], count, most=overall[gap, "no change"], unit="%")
+    shipped, mean_face = (float(np.mean([overall[gap, m] for gap in PAPER_RATIOS])) for m in ("full", "mean face"))
+    name = "Full's average point error; the goal is the mean face's"
     yield Figure(name, shipped, len(pairs), most=mean_face, unit="%")
 
 

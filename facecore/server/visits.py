@@ -38,11 +38,18 @@ class Window:
     def lose_connection(self) -> None:
         self.is_closed, self.heard = True, time.time()
 
-    def check_in(self, has_acted: bool) -> None:
-        """Gradio never restores a lost connection, so from then on these calls are what shows a page to be open."""
-        self.is_closed, self.heard = False, max(self.heard, time.time())
+    def check_in(self, has_acted: bool, state: str) -> None:
+        """Gradio never restores a lost connection, so from then on these calls are what shows a page to be open.
+
+        `state` is "visible", "hidden" or "closing". A page is hidden just before it closes, so that reopens nothing.
+        """
+        self.heard = max(self.heard, time.time())
         if has_acted:
             self.acted = time.time()
+        if state == "visible":
+            self.is_closed = False
+        elif state == "closing":
+            self.lose_connection()
 
 
 class Visits:

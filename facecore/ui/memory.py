@@ -67,11 +67,13 @@ class PageMemory:
             await ended.wait()
             yield uuid.uuid4()
 
-    async def _check_in(self, changes: dict, has_acted: bool, unsaved: list, request: gr.Request) -> dict | None:
+    async def _check_in(
+        self, changes: dict, has_acted: bool, state: str, unsaved: list, request: gr.Request
+    ) -> dict | None:
         """Return what the visitor has not downloaded, in any window; or None if the page must start afresh."""
         if (window := self._window(request)) is None or window.kept is None:
             return None
-        window.check_in(has_acted)
+        window.check_in(has_acted, state)
         kept = window.kept | {name: str(value) for name, value in changes.items()}
         if len(kept) <= MOST_KEPT_NAMES and len(repr([kept, unsaved])) <= MOST_KEPT_CHARACTERS:
             window.kept, window.unsaved = kept, list(map(str, unsaved))

@@ -2,11 +2,10 @@
 
 import threading
 
-from facecore import find_faces, turn
+from facecore import turn
 from facecore.server import heap
-from facecore.server.folders import EXAMPLES
-from facecore.ui.age.sample import sample_result
 from facecore.ui.pose.angles import FIRST_TURN
+from facecore.ui.widgets.samples import sample_face, sample_result
 
 
 def warm_in_background() -> None:
@@ -16,7 +15,5 @@ def warm_in_background() -> None:
 def _warm() -> None:
     """SFace is left until a gallery is used: it takes 90 MB, and most visitors never need it."""
     sample_result()
-    for face in find_faces(min(EXAMPLES.glob("*.jpg"))):
-        turn(face, FIRST_TURN)
-        del face  # with the work that it remembers
+    turn(sample_face(), FIRST_TURN)
     heap.return_free_memory()

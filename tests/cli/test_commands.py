@@ -91,6 +91,19 @@ def test_each_product_is_the_librarys(run, put, astronaut, flags, name, make):
     np.testing.assert_array_equal(load_photo(Path("out", name)), make(facecore.find_faces(astronaut)[0]))
 
 
+def test_each_face_of_a_group_has_its_own_target_and_corrections_or_is_left_out(run, pair):
+    save_photo(pair, "us.png")
+    first, second = facecore.find_faces(pair)
+    man = second.replace(age=30, sex="male")
+    for flags, wanted in [
+        ("--years 20 --target 2=80 --correct 2=30 --correct 2=male", ([first, man], 20, {man: 80})),
+        ("--years 20 --leave-out 1", ([second], 20, {})),
+        ("--target 1=60", ([first], 0, {first: 60})),
+    ]:
+        assert run("age", "us.png", "-o", "out.png", "--overwrite", *flags.split())[0] == 0
+        np.testing.assert_array_equal(load_photo("out.png"), facecore.reage_group(*wanted[:2], targets=wanted[2]))
+
+
 @pytest.mark.parametrize(("product", "name"), [("animation", "me-life.webp"), ("gif", "me-life.gif")])
 def test_a_life_is_animated(run, put, product, name):
     put("me.png")
@@ -167,6 +180,12 @@ def test_a_second_run_in_place_does_not_age_its_own_results(run, put, astronaut)
         ("a.jpg --to 70 -o b.jpg/out.jpg", "Cannot write"),
         ("a.jpg -o out", "--to"),
         ("a.jpg --years 9 --to 70 -o out", "does not go with --to"),
+        ("a.jpg --to 70 --leave-out 1 -o out", "needs --years or --target"),
+        ("a.jpg --target 70 -o out", "such as 2=40"),
+        ("a.jpg --target 2=70 -o out", "There is no face 2"),
+        ("a.jpg --target 1=8 -o out", "under 18"),
+        ("a.jpg --years 9 --correct 1=tall -o out", "female or male"),
+        ("a.jpg --years 9 --leave-out 1 -o out", "nobody to age"),
         ("a.jpg --make gif --to 70 -o out", "--span"),
         ("a.jpg --make gif -o out.webp", ".gif"),
         ("a.jpg --make strip --span 60 30 -o out", "below its last"),

@@ -88,7 +88,7 @@ def test_a_page_takes_up_only_its_own_visitors_work(server):
     for keeps_cookies in True, False:
         owner = Wire(server.url, keeps_cookies=keeps_cookies)
         owner.run("open_page", "", False)
-        owner.run("check_in", {"Years": "12"}, True, [])
+        owner.run("check_in", {"Years": "12"}, True, "visible", [])
         assert reloaded(Wire(server.url), owner.session) is None
         assert reloaded(owner, owner.session) == {"Years": "12"}
 

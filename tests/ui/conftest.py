@@ -6,7 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from facecore.bench.browser import OFFLINE_FLAGS, chromium_path
 from tests.server.visits import is_idle
-from tests.ui.visitor import PATIENCE_MS, until_loaded
+from tests.ui.explorer import Explorer
+from tests.ui.visitor import PATIENCE_MS, face_in, until_loaded
 from tests.waiting import until
 
 BROWSER_FLAGS = [*OFFLINE_FLAGS, "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
@@ -51,3 +52,19 @@ def open_page(browser, server):
         context.close()
     until(lambda: is_idle(server))  # or its last job could write a file during the next test
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def photos(example_paths):
+    return {path.stem[2:]: path.read_bytes() for path in example_paths}
+
+
+@pytest.fixture
+def start(open_page, photos):
+    def start(name, **device):
+        visitor = Explorer(open_page(**device))
+        visitor.upload(photos[name])
+        expect(visitor.results).to_have_count(2)
+        return visitor, face_in(photos[name])
+
+    return start

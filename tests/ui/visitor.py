@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import facecore
 from facecore.photo import load_photo
+from facecore.server.folders import EXAMPLES
 from facecore.server.result_files import SCREEN_FOLDER, SCREEN_PX, close_up
 from tests.waiting import PATIENCE_SECONDS, until
 
@@ -31,6 +32,23 @@ def open_tab(page, name):
 def open_panel(page, name):
     page.get_by_role("button", name=name).first.click()
     page.evaluate(AFTER_MOUNTING)
+
+
+def enrol(page):
+    open_tab(page, "Gallery")
+    page.set_input_files("#gallery-choosers input[name=photos]", EXAMPLES / "1-woman.jpg")
+    expect(page.locator(".people bdi")).to_have_count(1)
+
+
+def answer_first_trial(page):
+    """Start a study on one photo, with its age corrected to 44."""
+    for tab in "Evaluation", "Judge for yourself", "User studies":
+        open_tab(page, tab)
+    page.set_input_files("#evaluation-chooser input[type=file]", EXAMPLES / "1-woman.jpg")
+    page.locator("#evaluation-cards").get_by_label("Age").fill("44")
+    page.get_by_role("button", name="Start the study").click()
+    page.locator("#evaluation-study [data-value='5']").click()
+    expect(page.locator("#evaluation-study")).to_contain_text("Trial 2 of 3")
 
 
 class Visitor:

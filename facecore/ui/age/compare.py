@@ -6,10 +6,10 @@ from facecore import AgeStudy, compare
 from facecore.aging.options import COMPARISON_OPTIONS, REAL
 from facecore.errors import FacecoreError
 from facecore.server.photo_cache import PhotoCache
-from facecore.ui.age.figures import figures
 from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader
 from facecore.ui.age.slot import Slot
 from facecore.ui.widgets.events import QUIET_EVENT, Values
+from facecore.ui.widgets.figures import figures
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import Updates
 

@@ -40,8 +40,8 @@ class GroupPanel(SlowPanel):
                 self._years = gr.Slider(*SLIDER_YEARS, FIRST_YEARS, step=1, label="Years", buttons=[])
                 self._cards = Cards("age-members", padding=False)
                 with gr.Row(elem_classes="actions"):
-                    make = gr.Button("Age everyone", variant="primary", interactive=False, size="md")
-                    self._download = gr.DownloadButton("↓ Group photo", interactive=False, size="md")
+                    make = gr.Button("Age everyone", variant="primary", interactive=False, size="md", min_width=140)
+                    self._download = gr.DownloadButton("↓ Group photo", interactive=False, size="md", min_width=140)
                 self._note = gr.HTML(note(ADVICE), elem_id="age-everyone-note", elem_classes="note-slot")
             with gr.Column(scale=3, min_width=280):
                 self._picture = gr.Image(**result_picture("Everyone", "age-everyone"))

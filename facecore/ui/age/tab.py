@@ -17,16 +17,16 @@ from facecore.ui.age.endpoint import add_endpoint
 from facecore.ui.age.group_photo import GroupPanel
 from facecore.ui.age.guidance import GuidancePanel
 from facecore.ui.age.others import OthersPanel
-from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader, fingerprint
+from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader
 from facecore.ui.age.parents import ParentsPanel
 from facecore.ui.age.protect import ProtectPanel
-from facecore.ui.age.sample import sample_result
 from facecore.ui.age.sketch import SketchPanel
 from facecore.ui.age.timeline import TimelinePanel
 from facecore.ui.age.video import VideoPanel
 from facecore.ui.widgets.events import QUIET_EVENT, Values, at_once
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, sent_arrival, slider_value
+from facecore.ui.widgets.samples import sample_result
 from facecore.ui.widgets.stage import result_picture
 
 OLD_TARGET, YOUNG_TARGET = 70, 30
@@ -173,14 +173,12 @@ class AgeTab:
         if target == ready.target:
             caption += ready.words
         # Half the face stays under "before", unless something has been drawn on it.
-        sketch = settings.options.sketch
-        edge_x = face.box_centre[0] if sketch is None else face.box[0]
+        edge_x = face.box_centre[0] if settings.options.sketch is None else face.box[0]
         divider = float(np.clip(100 * (edge_x - box.left) / (box.right - box.left), 0, 100))
-        placed = divider, fingerprint(sketch)
         shown = study.screen_excerpt(box, min(box.longer_side, SCREEN_PX))
-        moved: dict[str, Any] = {} if placed == last_divider else {"slider_position": divider}
+        moved: dict[str, Any] = {} if divider == last_divider else {"slider_position": divider}
         return {
-            self._divider: placed,
+            self._divider: divider,
             self._compare: gr.update(value=(screen_file(shown.pixels), screen_file(study.aged(shown))), **moved),
             self._caption: note(caption),
             self._download: gr.update(interactive=True),

@@ -9,9 +9,9 @@ import gradio as gr
 from facecore import timeline
 from facecore.aging.options import SLIDER_AGE_RANGE
 from facecore.server.result_files import download_file, download_path, file_url, screen_file
-from facecore.ui.age.figures import figures
 from facecore.ui.age.panel import AgeSettings, SlowPanel
 from facecore.ui.widgets.events import Values
+from facecore.ui.widgets.figures import figures
 from facecore.ui.widgets.markup import note
 from facecore.ui.widgets.picker import Updates, slider_value
 from facecore.ui.widgets.stage import result_picture

@@ -12,25 +12,13 @@ from facecore.evaluation.charts import chart, has_lines, number
 from facecore.evaluation.results import PUBLISHED, Figure, Section, bundle_id, read
 from facecore.server.gradio_internals import vega_plot
 from facecore.server.limits import PAGE_EVENT
+from facecore.ui.evaluation.readings import GLOSSARY, READINGS, plain_title, start_of
 from facecore.ui.widgets.markup import note, problem, text
 from facecore.ui.widgets.picker import Updates
 
-AGING, RECOGNITION, SPEED, TABLE = TOPICS = ("Aging", "Recognition", "Speed", "All figures")
+AGING, POSE, RECOGNITION, SPEED, TABLE = TOPICS = ("Aging", "Pose", "Recognition", "Speed", "All figures")
 MOST_CHARTS = 12  # of one topic
 ADVICE = "The commands facecore evaluate and facecore bench write one, and FACECORE_RESULTS names the file to show."
-READINGS = {  # by how a chart's title starts, in the order shown
-    "Age against identity": "Medians over London's held-out faces; a point's number is its target. The judge reads "
-    "real people of 70 as about 60. FRAN (its oldest frames, 3 faces) and HRFAE (at 65, 10 faces) are the same "
-    "judges' readings of published pictures of other people, so they are a rough guide only.",
-    "Table 2: point error": "FG-NET's manual points against the person's real later photo, with the person left out "
-    "of training. Shorter is better. Guided is the paper's method, and Shipped is what this app makes of it. The mean "
-    "face is hard to beat, so this says little about likeness.",
-    "Table 2: guided": "Below 1, the paper's guided prediction is nearer than AGES. The grey bars are worked out from "
-    "Table 2 of Tsai, Liao and Lin (2013), on their own pairs.",
-    "Rank 1 by angle": "One frontal photo of each person is enrolled, alone or with synthetic turned views.",
-    "Match curves": "How often the right person is among the first few, as in Figure 4 of Asthana et al. (2009).",
-    "Against the goals": "Median times, on a logarithmic axis, as in every chart here. A tick marks the goal.",
-}
 
 
 class ResultsPanel:
@@ -59,13 +47,13 @@ class ResultsPanel:
         if topic == TABLE:
             return updates | {self._text: _tables(sections)}
         charts = _charts(sections, topic)
-        for (card, heading, plot, source), (title, figures) in zip(self._cards, charts.items(), strict=False):
-            spec = chart([figure for _, figure in figures], log=topic == SPEED)
+        for (card, heading, plot, source), (title, named) in zip(self._cards, charts.items(), strict=False):
+            figures = READINGS[start_of(title)].relabelled([figure for _, figure in named])
             updates |= {
                 card: gr.update(visible=True),
-                heading: f"<h3>{text(title)}</h3><p>{READINGS.get(_start_of(title), '')}</p>",
-                plot: vega_plot(spec),
-                source: _source([sections[name] for name in dict(figures)]),
+                heading: _heading(title, figures),
+                plot: vega_plot(chart(figures, log=topic == SPEED)),
+                source: _source([sections[name] for name in dict(named)]),
             }
         left_out = note(f"Only the first {MOST_CHARTS} charts are drawn.") * (len(charts) > MOST_CHARTS)
         return updates | {self._text: left_out if charts else note(f"The results hold no charts of {topic.lower()}.")}
@@ -78,20 +66,22 @@ def _charts(sections: dict[str, Section], topic: str) -> dict[str, list[tuple[st
         for figure in section.figures:
             if figure.chart and _topic_of(name) == topic:
                 charts[figure.chart].append((name, figure))
-    order = [*READINGS, ""]
 
     def place(title: str) -> tuple[int, bool]:
-        return order.index(_start_of(title)), has_lines([figure for _, figure in charts[title]])
+        return [*READINGS].index(start_of(title)), has_lines([figure for _, figure in charts[title]])
 
     return {title: charts[title] for title in sorted(charts, key=place)}
 
 
-def _start_of(title: str) -> str:
-    return next(filter(title.startswith, READINGS), "")
-
-
 def _topic_of(section: str) -> str:
-    return SPEED if section.startswith("speed") else RECOGNITION if section == "recognition" else AGING
+    """A section's name starts with its topic's, or else is about aging."""
+    return next((topic for topic in TOPICS if section.startswith(topic.lower())), AGING)
+
+
+def _heading(title: str, figures: list[Figure]) -> str:
+    reading = READINGS[start_of(title)]
+    conclusion = f'<p class="conclusion">{text(reading.conclusion(figures))}</p>'
+    return f"<h3>{text(plain_title(title))}</h3>{conclusion}<p>{reading.explanation}</p>{reading.pictures()}"
 
 
 def _source(sections: list[Section]) -> str:
@@ -114,7 +104,7 @@ def _tables(sections: dict[str, Section]) -> str:
         for name, figures in listed.items()
         if figures
     )
-    return f"<p>{_tally([figure for figures in listed.values() for figure in figures])}</p>{folds}"
+    return f"<p>{_tally([figure for figures in listed.values() for figure in figures])}</p>{note(GLOSSARY)}{folds}"
 
 
 def _tally(figures: list[Figure]) -> str:

@@ -13,10 +13,10 @@ from facecore.pose.options import FITTERS, METHODS, PRODUCTS, product_tag
 from facecore.pose.refit import fitted
 from facecore.server.photo_cache import EXPIRED, PhotoCache
 from facecore.server.result_files import SCREEN_PX, close_up, download_path, download_suffix, screen_file
-from facecore.ui.age.figures import figures
 from facecore.ui.pose.angles import Angles, in_words
 from facecore.ui.pose.endpoint import add_endpoint
 from facecore.ui.widgets.events import QUIET_EVENT, Values, at_once
+from facecore.ui.widgets.figures import figures
 from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown
 from facecore.ui.widgets.stage import result_picture

@@ -1,6 +1,7 @@
 // Runs inside a gr.HTML whose value is a form of cards. Gradio patches markup by position, which would leave an edit
 // with whichever card comes to stand there. So edits are kept by card, and put back after each change.
-const edits = () => JSON.parse(facecore.kept[props.edits] || "{}");
+const editsName = `${element.closest(".block").id}-edits`;
+const edits = () => JSON.parse(facecore.kept[editsName] || "{}");
 const cards = () => [...element.querySelectorAll("[data-card]")];
 const held = (field) => ({ checkbox: field.checked, number: field.valueAsNumber })[field.type] ?? field.value;
 
@@ -10,7 +11,7 @@ element.addEventListener("input", ({ target }) => {
   const last = edits();
   const next = Object.fromEntries(cards().map(({ dataset }) => [dataset.card, last[dataset.card] ?? {}]));
   next[target.closest("[data-card]").dataset.card][target.name] = held(target);
-  facecore.keep(props.edits, JSON.stringify(next));
+  facecore.keep(editsName, JSON.stringify(next));
   trigger("input");
 });
 

@@ -22,16 +22,24 @@
       document.querySelectorAll("#age-result img").forEach((image, side) => (image.alt = SIDES[side]));
     });
 
+  const move = (step) => {
+    const handle = document.querySelector(HANDLE);
+    if (!handle) return;
+    const { width, x, percent: now } = measure(handle);
+    const to = x + ((Math.min(Math.max(now + step, 0), 100) - now) * width) / 100;
+    for (const [type, clientX] of [["mousedown", x], ["mousemove", to], ["mouseup", to]]) {
+      handle.dispatchEvent(new MouseEvent(type, { bubbles: true, view: window, clientX }));
+    }
+    describe();
+  };
+
   document.addEventListener("load", ({ target }) => target.closest("#age-result") && describe(), true);
   addEventListener("focusin", ({ target }) => target.matches(HANDLE) && describe());
   addEventListener("keydown", (event) => {
     if (!event.target.matches(HANDLE) || !(event.key in STEPS)) return;
     event.preventDefault();
-    const { width, x } = measure(event.target);
-    const to = x + (STEPS[event.key] * width) / 100;
-    for (const [type, clientX] of [["mousedown", x], ["mousemove", to], ["mouseup", to]]) {
-      event.target.dispatchEvent(new MouseEvent(type, { bubbles: true, view: window, clientX }));
-    }
-    describe();
+    move(STEPS[event.key]);
   });
+  // Wherever the visitor has left the divider, what they draw must not lie under "before".
+  addEventListener("pointerup", ({ target }) => target.matches("#sketch-pad canvas") && move(STEPS.Home));
 })();

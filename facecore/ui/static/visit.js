@@ -4,7 +4,7 @@
   const CHECK_IN_MS = 20000;
   const SETTLE_MS = 300; // after a control changes
   const RETRY_MS = 1000;
-  const MOST_PARTING_BYTES = 60000; // what a browser still sends for a page that is closing
+  const MOST_PARTING_BYTES = 30000; // what a browser still sends for a page that is closing
   const OFFLINE = "The server cannot be reached. Trying again…";
   const NOT_DELETED = "Nothing was deleted.";
 
@@ -36,7 +36,7 @@
   // Call the server past Gradio's client, which goes dead at its first failure.
   const call = async (name, ...data) => {
     const body = JSON.stringify({ data, session_hash: session });
-    const keepalive = document.hidden && body.length < MOST_PARTING_BYTES;
+    const keepalive = body.length < MOST_PARTING_BYTES;
     const headers = { "Content-Type": "application/json" };
     const reply = await fetchOnce(`gradio_api/run/${name}`, { method: "POST", headers, body, keepalive });
     if (!reply.ok) throw Object.assign(new Error(name), { isLoggedOut: [401, 403].includes(reply.status) });
@@ -58,12 +58,12 @@
       .map((name) => name.replace("unsaved-", ""))
       .filter((work) => ![facecore.kept[`saved-${work}`], ""].includes(facecore.kept[`unsaved-${work}`]));
 
-  const send = async () => {
+  const send = async (state = document.visibilityState) => {
     const [changes, acted] = [unsent, hasActed];
     [unsent, hasActed] = [{}, false];
     try {
-      const visit = await call("check_in", changes, acted, unsaved());
-      if (!visit) reload();
+      const visit = await call("check_in", changes, acted, state, unsaved());
+      if (!visit && state !== "closing") reload();
       return visit;
     } catch (error) {
       [unsent, hasActed] = [{ ...changes, ...unsent }, hasActed || acted];
@@ -72,7 +72,7 @@
   };
 
   // One at a time, so that an older value never arrives after a newer one.
-  const checkIn = () => (checkingIn = checkingIn.then(send, send));
+  const checkIn = () => (checkingIn = checkingIn.catch(() => {}).then(() => send()));
 
   const isReachable = async () => {
     if (!isOpen || isReloading) return true;
@@ -103,7 +103,7 @@
     remember();
     if (last.deleted) facecore.say("Your photos, results and gallery have been deleted from the server.");
     else if (previous && !kept && last.server !== server) facecore.say("The server was restarted, and your work on this page is gone.");
-    else if (previous && !kept && wasReloaded) facecore.say(`This page's time ran out, so it has been cleared. ${expiry}`);
+    else if (previous && !kept && wasReloaded) facecore.say(`This page has been cleared: its time ran out, or a newer window has its work. ${expiry}`);
     return kept ? facecore.kept : {};
   };
 
@@ -119,7 +119,7 @@
     windows.postMessage(user);
     reload({ deleted: true });
   };
-  windows.onmessage = async ({ data }) => data === user && !(await call("check_in", {}, false, unsaved())) && reload({ deleted: true });
+  windows.onmessage = async ({ data }) => data === user && !(await call("check_in", {}, false, "hidden", unsaved())) && reload({ deleted: true });
 
   let reconnecting = null;
   const reconnect = async () => {
@@ -151,6 +151,7 @@
   };
 
   setInterval(isReachable, CHECK_IN_MS);
+  addEventListener("pagehide", () => isOpen && send("closing").catch(() => {}));
   addEventListener("online", isReachable);
   addEventListener("visibilitychange", isReachable);
   for (const action of ["pointerdown", "keydown", "wheel"]) {

@@ -25,6 +25,5 @@ class Cards:
     """A <form> of fieldsets, each named by `data-card`. `edits` is JSON of the fields changed, by card and name."""
 
     def __init__(self, elem_id: str, **style: Any) -> None:
-        name = f"{elem_id}-edits"
-        self.form = gr.HTML(js_on_load=script("cards.js") + ON_CARD_CLICK, elem_id=elem_id, edits=name, **style)
-        self.edits = script_input(self.form, name)
+        self.form = gr.HTML(js_on_load=script("cards.js") + ON_CARD_CLICK, elem_id=elem_id, **style)
+        self.edits = script_input(self.form, f"{elem_id}-edits")

@@ -32,6 +32,13 @@ def test_each_of_two_touching_heads_is_aged_as_it_would_be_alone(cheek_to_cheek,
         assert np.abs(together - alone)[inside].mean() < 0.5 * np.abs(together - face.photo)[inside].mean()
 
 
+def test_a_face_with_a_target_of_its_own_ignores_the_years(cheek_to_cheek):
+    face = cheek_to_cheek[0]
+    np.testing.assert_array_equal(facecore.reage_group([face], 5, targets={face: 80}), facecore.reage(face, 80))
+    with pytest.raises(facecore.FacecoreError, match="in the list"):
+        facecore.reage_group([face], 5, targets={cheek_to_cheek[1]: 80})
+
+
 def test_bad_groups_are_refused(cheek_to_cheek, example_face):
     for faces, years, cause in [
         ([], 10, "one or more"),

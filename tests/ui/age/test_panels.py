@@ -8,80 +8,14 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import facecore
-from facecore.aging.drawing import PAD, pad_landmarks
 from facecore.photo import load_alpha, load_photo
 from facecore.ui.age.protect import view_of
 from facecore.video.clip import Clip
-from tests.ui.visitor import Visitor, as_jpeg, encode, face_in, open_panel
+from tests.ui.explorer import LEFT_CHEEK, RIGHT_CHEEK, Explorer
+from tests.ui.visitor import as_jpeg, encode, face_in, open_panel
 from tests.waiting import until
 
 WALL = encode(np.full((200, 200, 3), 128, np.uint8))
-LEFT_CHEEK, RIGHT_CHEEK = [118, 50, 187], [347, 280, 411]  # landmarks to draw through
-
-
-class Explorer(Visitor):
-    def press(self, name):
-        self.page.get_by_role("button", name=name).first.click()
-
-    def put(self, slot, data):
-        file = {"name": "photo.png", "mimeType": "image/png", "buffer": data}
-        self.page.set_input_files(f"#{slot}-photo input[type=file]", file)
-
-    def saved(self, name):
-        with self.page.expect_download() as started:
-            self.press(name)
-        return started.value.path()
-
-    def result(self):
-        expect(self.results).to_have_count(2)
-        return self.fetch(self.results.last)
-
-    def on_screen(self, pad, shares_of_width):
-        canvas = self.page.locator(f"#{pad}-pad[data-ready] canvas")
-        canvas.scroll_into_view_if_needed()
-        box = canvas.bounding_box()
-        return (shares_of_width * box["width"] + (box["x"], box["y"])).tolist()
-
-    def on_pad(self, face, target, landmarks):
-        points = pad_landmarks(face, facecore.age_study(face, target))[landmarks, :2]
-        return self.on_screen("sketch", points / PAD.side_px)
-
-    def draw(self, brush, points):
-        self.page.get_by_role("radio", name=brush, exact=True).dispatch_event("click")
-        self.page.mouse.move(*points[0])
-        self.page.mouse.down()
-        for point in points[1:]:
-            self.page.mouse.move(*point, steps=3)
-        self.page.mouse.up()
-
-    def sees_change_only_at(self, face, target, *lines):
-        """Wait until the result differs from the unsketched one at these lines, and on no other cheek."""
-        study = facecore.age_study(face, target)
-        plain = as_jpeg(study.picture).astype(int)
-
-        def changed(picture, line):
-            x, y = np.rint(study.landmarks[line[1], :2]).astype(int)
-            return np.abs(picture - plain)[y - 5 : y + 6, x - 5 : x + 6].max() > 8
-
-        wanted = [line in lines for line in (LEFT_CHEEK, RIGHT_CHEEK)]
-        expect(self.caption).to_contain_text(f"{target} on the right")
-        self.until(lambda: [changed(self.result(), line) for line in (LEFT_CHEEK, RIGHT_CHEEK)] == wanted)
-
-
-@pytest.fixture(scope="module")
-def photos(example_paths):
-    return {path.stem[2:]: path.read_bytes() for path in example_paths}
-
-
-@pytest.fixture
-def start(open_page, photos):
-    def start(name, **device):
-        visitor = Explorer(open_page(**device))
-        visitor.upload(photos[name])
-        expect(visitor.results).to_have_count(2)
-        return visitor, face_in(photos[name])
-
-    return start
 
 
 def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(start, photos, server):
@@ -112,6 +46,10 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     page.locator("#other2-photo").get_by_role("button", name="Remove Image").click()
     expect(page.locator("#other2-note")).not_to_contain_text("No face")
     expect(page.locator("#age-others").get_by_role("textbox")).to_have_count(0)
+    visitor.upload(photos["woman"])
+    expect(page.locator("#age-guidance")).to_contain_text("not used")
+    visitor.press("Pick them from one family photo")
+    expect(page.get_by_text("First add a photo with several faces")).to_be_visible()
     page.close()
     until(lambda: len(server.photo_cache) == 0)
 
@@ -200,6 +138,7 @@ def test_a_finger_smooths_without_scrolling_the_page(start):
         return np.abs(np.diff(picture[y - 6 : y + 7, x - 12 : x + 13].astype(int), axis=0)).mean()
 
     visitor.until(lambda: roughness(visitor.result()) < 0.75 * roughness(plain))
+    expect(page.locator("#age-result")).to_be_in_viewport(ratio=0.9)
     assert pad.bounding_box()["y"] == pytest.approx(place["y"], abs=1)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
@@ -228,8 +167,12 @@ def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(sta
     visitor.box("Target age").fill("80")
     expect(visitor.caption).to_contain_text("80 on the right")
     expect(page.locator("#age-animation img")).to_be_visible()
+    visitor.box("Last age").fill("70")
+    expect(page.locator("#age-animation img, #age-decades img")).to_have_count(0)
+    expect(page.get_by_role("button", name="↓ Strip")).to_be_disabled()
+    expect(page.locator("#age-everyone img")).to_be_visible()
     visitor.box("Age in the photo").fill("35")
-    expect(page.locator("#age-animation img, #age-decades img, #age-everyone img")).to_have_count(0)
+    expect(page.locator("#age-everyone img")).to_have_count(0)
 
 
 def test_the_methods_are_measured_against_a_real_photo_and_the_stages_are_shown(start, photos):

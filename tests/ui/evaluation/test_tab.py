@@ -36,9 +36,18 @@ def test_the_results_file_is_drawn_and_listed(open_page, tmp_path, monkeypatch):
     expect(times).to_contain_text("facecore bench PHOTOS")
     expect(growth.locator(".role-mark.mark-symbol path")).to_have_count(3)
 
+    expect(growth.locator(".conclusion")).to_have_text("From 10 ms (Age, faces: 1) to 200 ms (Age, faces: 20).")
+
     page.locator("#evaluation-topic").get_by_text("All figures").click()
     page.locator("#evaluation-text summary", has_text="1 missed").click()
     expect(page.locator("#evaluation-text td")).to_have_text(["Turn", "41 ms", "5", "≤ 30 missed"])
+
+    monkeypatch.delenv("FACECORE_RESULTS")
+    for topic, question in ("Aging", "Does it look the age"), ("Pose", "Does the head turn"):
+        page.locator("#evaluation-topic").get_by_text(topic).click()
+        expect(lead := page.locator("#evaluation .chart").first).to_contain_text(question)
+        expect(lead.locator(".vega-embed svg")).to_contain_text("Ideal")
+        expect(lead.locator(".figures img").last).to_be_visible()
 
 
 def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, server, example_paths):
@@ -57,8 +66,12 @@ def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, serve
     for card, age in enumerate((40, 21, 77)):
         cards.nth(card).get_by_label("Age").fill(str(age))
     cards.nth(1).get_by_label("Later photo").select_option(label="3. old.jpg")
+    cards.nth(1).get_by_label("Sex").select_option("male")
     page.get_by_role("button", name="Remove 1. spare.jpg").click()
     expect(cards.locator("bdi")).to_have_text([f"1. {AWKWARD_NAME}", "2. old.jpg"])
+    for card, age, sex in (cards.first, "21", "male"), (cards.last, "77", "female"):
+        expect(card.get_by_label("Age")).to_have_value(age)
+        expect(card.get_by_label("Sex")).to_have_value(sex)
 
     page.get_by_role("button", name="Make the sheet").click()
     expect(page.locator(".sheet img")).to_have_count(2)
