@@ -27,7 +27,7 @@ def turn(
     yaw: Annotated[float, ranged(pose.YAW_RANGE, "Degrees; positive is the nose to the picture's right.")] = 0,
     pitch: Annotated[float, ranged(pose.PITCH_RANGE, "Degrees; positive is the nose up.")] = 0,
     make: Annotated[
-        Product, typer.Option(help="One view; seven, side by side or zipped; a sweep; a model.")
+        Product, typer.Option(help="One view; seven, side by side or zipped; a sweep as WebP or MP4; a model.")
     ] = "picture",
     frame: Annotated[Framing, typer.Option(help="A square round the head, or the whole photo.")] = "portrait",
     face: FaceNumber = 1,

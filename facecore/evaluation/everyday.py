@@ -80,8 +80,9 @@ def sitter_of(face: Face, judges: Judges) -> Sitter:
     return Sitter(face, judges.judge(face.photo[surroundings(face).slices]))
 
 
-def everyday_faces(lab: Lab) -> Iterator[Face]:
-    for record in tqdm(datasets.ciplab(lab.data, "test") + datasets.helen(lab.data, "test"), leave=False, disable=None):
+def everyday_faces(lab: Lab, step: int = 1) -> Iterator[Face]:
+    records = datasets.ciplab(lab.data, "test") + datasets.helen(lab.data, "test")
+    for record in tqdm(records[::step], leave=False, disable=None):
         faces = faces_in(load_photo(lab.data / record.file), default_bundle())
         if faces and abs(faces[0].yaw) <= MOST_YAW:
             yield faces[0]

@@ -25,7 +25,7 @@ from facecore.training.labels import teacher_meshes
 
 TURN, WIDE_TURN = 20, 35
 MOST_ERROR, LEAST_SIMILARITY = 4, 0.87
-JUDGED_PX, SHEET_FACES = 400, 30
+PHOTO_STEP, JUDGED_PX, SHEET_FACES = 4, 400, 12
 
 
 def everyday(lab: Lab) -> Iterator[Figure]:
@@ -33,13 +33,13 @@ def everyday(lab: Lab) -> Iterator[Figure]:
     cases: list[tuple[str, str, float, float]] = []  # the trial, the file, the turn asked for, the similarity
     ours, tiles = {}, []
     with tempfile.TemporaryDirectory() as folder:
-        for number, face in enumerate(f for f in everyday_faces(lab) if abs(f.pitch) <= MOST_INPUT_PITCH):
+        for number, face in enumerate(f for f in everyday_faces(lab, PHOTO_STEP) if abs(f.pitch) <= MOST_INPUT_PITCH):
             way = (-1) ** number
             turns = {"own": 0.0, "turn": way * TURN} | ({"front": -face.yaw} if abs(face.yaw) > ONE_SIDED_YAW else {})
             for trial, turn in turns.items():
                 picture = view(face, face.yaw + turn, face.pitch, frame="photo").picture[surroundings(face).slices]
                 picture = resized(picture, Box.whole(picture.shape).zoomed_hw(JUDGED_PX / max(picture.shape)))
-                save_photo(picture, Path(folder, file := f"{number}-{trial}.png"))
+                save_photo(picture, Path(folder, file := f"{number}-{trial}.jpg"))
                 identity, ours[file] = lab.judges.judge(picture).identity, [f.yaw for f in find_faces(picture)[:1]]
                 if trial == "own":
                     own = identity

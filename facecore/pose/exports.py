@@ -82,7 +82,7 @@ class TurnRequest:
             "animation": lambda: save_animation(moving.pictures(self._sweep()), path, FRAME_MS, origin=origin),
             "glb": lambda: save_glb(self.face, path, self.size, origin),
         }
-        writers[product]()
+        writers["animation" if product == "mp4" else product]()
 
     def _sweep(self) -> list[float]:
         """Return the yaws of one loop to either side and back, slowing at its ends."""

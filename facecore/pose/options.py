@@ -13,8 +13,8 @@ METHODS = ("head", "paper")
 FRAMES = ("portrait", "photo")
 FITTERS = ("network", "aam")
 # What can be made, and the suffix that it must have if it is not a plain picture.
-PRODUCTS = {"picture": None, "sheet": None, "zip": ".zip", "animation": ".webp", "glb": ".glb"}
-IN_PHOTO = ("picture", "animation")  # the products that can show the whole photo
+PRODUCTS = {"picture": None, "sheet": None, "zip": ".zip", "animation": ".webp", "mp4": ".mp4", "glb": ".glb"}
+IN_PHOTO = ("picture", "animation", "mp4")  # the products that can show the whole photo
 
 
 def check_together(product: str, yaw: float, pitch: float, method: str, mesh: bool, frame: str) -> None:
@@ -29,5 +29,5 @@ def check_together(product: str, yaw: float, pitch: float, method: str, mesh: bo
 
 def product_tag(product: str, yaw: float, pitch: float) -> str:
     """Return what a result adds to its photo's name."""
-    tags = {"picture": f"yaw{yaw:g}", "sheet": "sheet", "zip": "views", "animation": "turning", "glb": "head"}
-    return tags[product] + (f"-pitch{pitch:g}" if pitch and product != "glb" else "")
+    tags = {"picture": f"yaw{yaw:g}", "sheet": "sheet", "zip": "views", "glb": "head"}
+    return tags.get(product, "turning") + (f"-pitch{pitch:g}" if pitch and product != "glb" else "")

@@ -2,6 +2,7 @@
 
 import zipfile
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 
 from facecore import FacecoreError, find_faces, turn
 from facecore.cli import app
+from facecore.geometry.filters import resized
 from facecore.marks import ALTERED_NOTE
 from facecore.photo import load_photo
 from facecore.pose.exports import SWEEP_FRAMES
@@ -52,6 +54,14 @@ def test_the_animation_loops_through_both_sides_and_is_marked(run):
         for quarter, yaw in ((1, 45), (3, -45)):
             animation.seek(quarter * SWEEP_FRAMES // 4)
             assert find_faces(animation.convert("RGB"))[0].yaw == pytest.approx(yaw, abs=8)
+
+
+def test_a_film_of_the_whole_photo_starts_at_the_photo(run, example_paths):
+    with av.open(run("turn.mp4", "--make", "mp4", "--frame", "photo", "--size", "128")[1]) as film:
+        frames = [frame.to_ndarray(format="rgb24") for frame in film.decode(video=0)]
+    photo = resized(load_photo(example_paths[0]), frames[0].shape)
+    first, turned = (cv2.absdiff(frames[index], photo).mean() for index in (0, SWEEP_FRAMES // 4))
+    assert len(frames) == SWEEP_FRAMES and first < 0.7 * turned
 
 
 def test_the_model_faces_the_viewer_with_its_texture_in_place(run):

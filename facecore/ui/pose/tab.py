@@ -26,7 +26,7 @@ FRAME_LABELS = {"photo": "Whole photo", "portrait": "Portrait"}
 METHOD_LABELS = {"head": "Whole head", "paper": "The paper's: face only"}
 FITTER_LABELS = {"network": "Network", "aam": "The paper's: appearance model"}
 WAITING = "The turned head appears here."
-DOWNLOADS = {"picture": "Picture", "zip": "Zip of 7", "animation": "Animation", "glb": "3-D model"}
+DOWNLOADS = {"picture": "Picture", "zip": "Zip of 7", "animation": "Animation", "mp4": "MP4", "glb": "3-D model"}
 
 
 def caption_of(job: TurnRequest) -> str:
@@ -54,7 +54,7 @@ class PoseTab:
             self._caption = gr.HTML(note(WAITING), elem_id="pose-caption", elem_classes="caption")
             self._angles = Angles()
         self._caution = gr.HTML(elem_id="pose-caution", elem_classes="note-slot")  # below, so the sliders keep still
-        button = partial(gr.Button, interactive=False, size="md", min_width=130)
+        button = partial(gr.Button, interactive=False, size="md", min_width=124)
         with gr.Row(elem_classes="pose-actions"):
             self._front = button("Face the front", variant="primary")
             self._play = button("Play a turn")
@@ -142,7 +142,7 @@ class PoseTab:
             if product in ("zip", "glb"):
                 job = replace(job, frame="portrait", size=PAGE_PX)
             elif job.frame == "photo":
-                job = replace(job, size=None, part=job.part if product == "animation" else None)
+                job = replace(job, size=None, part=None if product == "picture" else job.part)
             name = f"{selection.upload.stem[:50]}-{product_tag(product, round(job.yaw, 1), round(job.pitch, 1))}"
             job.save(path := download_path(name + (PRODUCTS[product] or download_suffix(job.alpha))), product)
             return str(path)
