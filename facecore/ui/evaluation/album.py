@@ -12,11 +12,10 @@ from facecore.aging.options import SLIDER_AGE_RANGE
 from facecore.aging.outputs.timeline import Progress
 from facecore.errors import FacecoreError
 from facecore.evaluation.album import AlbumPhoto, Problems, carrying_on, take_in
-from facecore.photo import MAX_BYTES
 from facecore.server.folders import EXAMPLES, results_folder
 from facecore.server.limits import PAGE_EVENT
 from facecore.ui.evaluation import html
-from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX, UPLOAD_SCRIPT, deleting, uploaded_path
+from facecore.ui.widgets.batch_upload import deleting, file_choosers, uploaded_path
 from facecore.ui.widgets.markup import note, report
 from facecore.ui.widgets.picker import PROGRESS
 from facecore.ui.widgets.scripted import Cards
@@ -75,14 +74,7 @@ class AlbumPanel:
         self.photos = gr.State()
         with gr.Column(elem_id="evaluation-album", elem_classes="panel-card"):
             with gr.Row(elem_classes="actions"):
-                chooser = gr.HTML(
-                    html.CHOOSER,
-                    js_on_load=UPLOAD_SCRIPT,
-                    elem_id="evaluation-chooser",
-                    prefix=UPLOAD_PREFIX,
-                    most_bytes=MAX_BYTES,
-                    most_files=MOST_PHOTOS,
-                )
+                chooser = file_choosers(html.CHOOSER, "evaluation-chooser", MOST_PHOTOS)
                 examples = gr.Button("Use the examples", size="md", scale=0, min_width=175)
             cards = Cards("evaluation-cards")
             said = gr.HTML(note(ADVICE), elem_id="evaluation-added")

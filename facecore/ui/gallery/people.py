@@ -13,7 +13,7 @@ from facecore.errors import FacecoreError, message_for
 from facecore.face.face import Face
 from facecore.face.finder import require_faces
 from facecore.files import write_whole
-from facecore.photo import MAX_BYTES, load_photo
+from facecore.photo import load_photo
 from facecore.recognition.entry import Entry
 from facecore.recognition.gallery import Gallery
 from facecore.recognition.intake import GroupPhotoError, Intake
@@ -24,7 +24,7 @@ from facecore.server.limits import PAGE_EVENT
 from facecore.server.result_files import download_path
 from facecore.ui.gallery.html import CHOOSERS, people_strip, person_photos, photo_id
 from facecore.ui.widgets import markup
-from facecore.ui.widgets.batch_upload import UPLOAD_PREFIX, UPLOAD_SCRIPT, deleting, uploaded_path
+from facecore.ui.widgets.batch_upload import deleting, file_choosers, uploaded_path
 from facecore.ui.widgets.picker import PROGRESS, Updates, sent_arrival
 from facecore.ui.widgets.unsaved import UnsavedWork
 
@@ -51,14 +51,7 @@ class PeoplePanel:
                 self.name = gr.Textbox(
                     label="Name", placeholder="Name (or named by file or folder)", container=False, min_width=260
                 )
-                self._choosers = gr.HTML(
-                    CHOOSERS,
-                    js_on_load=UPLOAD_SCRIPT,
-                    elem_id="gallery-choosers",
-                    prefix=UPLOAD_PREFIX,
-                    most_bytes=MAX_BYTES,
-                    most_files=MOST_FILES,
-                )
+                self._choosers = file_choosers(CHOOSERS, "gallery-choosers", MOST_FILES)
             self._strip = gr.HTML(people_strip({}), js_on_load=markup.ON_CARD_CLICK)
             with gr.Column(visible=False, elem_id="gallery-person") as self._editor:
                 self._photos = gr.HTML(js_on_load=markup.ON_CARD_CLICK)

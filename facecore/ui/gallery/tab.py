@@ -22,7 +22,7 @@ from facecore.server.photo_cache import EXPIRED, PhotoCache, Selection
 from facecore.server.result_files import download_path
 from facecore.ui.gallery.html import labelled_group, probe_strip, rankings
 from facecore.ui.gallery.people import DEMO, GALLERY_EVENT, GALLERY_QUEUE, PeoplePanel, arrival_of, read_gallery
-from facecore.ui.widgets.events import at_once
+from facecore.ui.widgets.events import Values, at_once
 from facecore.ui.widgets.markup import ON_CARD_CLICK, note, problem
 from facecore.ui.widgets.picker import PROGRESS, FacePicker, Updates, refusals_shown
 
@@ -96,7 +96,7 @@ class GalleryTab:
     def _wire(self) -> None:
         picker, people = self.picker, self._people
         controls: list[Any] = [self._method, self._views, self._aged, self._strictness, self._compare]
-        settings = [picker.selection, *controls]
+        settings = {picker.selection, *controls}
         event = {**GALLERY_EVENT, "trigger_mode": "always_last", "show_progress": "hidden"}
         working = {**event, "show_progress": "minimal", "show_progress_on": self._result}
         picker.leaving(**at_once(self._blank()))
@@ -136,19 +136,14 @@ class GalleryTab:
         updates = self._people.enrolling(name, face, request)
         return updates | ({self._face_name: "", self._people.name: ""} if self._people.changed in updates else {})
 
-    def _on_settings(
-        self,
-        selection: Selection | None,
-        method: str,
-        views: str,
-        aged: bool,
-        strictness: str,
-        compare: bool,
-        request: gr.Request,
-        progress: gr.Progress = PROGRESS,
-    ) -> Updates:
+    def _chosen_gallery(self, values: Values, request: gr.Request) -> Gallery:
+        gallery = self.galleries.of(request.session_hash)
+        return _using(gallery, values[self._method], VIEW_CHOICES[values[self._views]], values[self._aged])
+
+    def _on_settings(self, values: Values, request: gr.Request, progress: gr.Progress = PROGRESS) -> Updates:
+        selection, strictness = values[self.picker.selection], values[self._strictness]
         try:
-            gallery = _using(self.galleries.of(request.session_hash), method, VIEW_CHOICES[views], aged)
+            gallery = self._chosen_gallery(values, request)
             status = {self._status: note(status_line(gallery.method)), self._naming: gr.update(visible=bool(selection))}
             if not len(gallery):
                 return {**status, **self._blank(note(EMPTY) if selection else WAITING)}
@@ -158,10 +153,12 @@ class GalleryTab:
             results = gallery.identify_all(decoded.faces, TOP, strictness)
             title = f"Face {selection.chosen + 1} of {len(results)}" if len(results) > 1 else "Result"
             columns = {title: results[selection.chosen]}
-            if compare:
+            if values[self._compare]:
                 columns = {}
                 for heading, with_views in (("With views", True), ("Without views", False)):
-                    self._people.prepare(variant := gallery.using(gallery.method, with_views, aged), progress)
+                    self._people.prepare(
+                        variant := gallery.using(gallery.method, with_views, values[self._aged]), progress
+                    )
                     columns[heading] = variant.identify_all(decoded.faces, TOP, strictness)[selection.chosen]
             if not all([*results, *columns.values()]):  # everyone was removed meanwhile
                 raise FacecoreError(EMPTY)
@@ -175,20 +172,12 @@ class GalleryTab:
             return self._blank(problem(str(error)))
         return {**status, self._result: shown, self._csv: gr.update(interactive=True)}
 
-    def _on_csv(
-        self,
-        selection: Selection | None,
-        method: str,
-        views: str,
-        aged: bool,
-        strictness: str,
-        _: bool,
-        request: gr.Request,
-    ) -> str:
+    def _on_csv(self, values: Values, request: gr.Request) -> str:
+        selection, strictness = values[self.picker.selection], values[self._strictness]
         with refusals_shown():
             if selection is None:
                 raise FacecoreError(EXPIRED)
-            gallery = _using(self.galleries.of(request.session_hash), method, VIEW_CHOICES[views], aged)
+            gallery = self._chosen_gallery(values, request)
             results = self._ready(gallery).identify_all(self._photo_cache.of(selection).faces, TOP, strictness)
             write_whole(path := download_path("matches.csv"), as_csv(rows_of(selection.upload.name, results)))
         return str(path)

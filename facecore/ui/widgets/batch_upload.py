@@ -5,17 +5,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import gradio as gr
+
 from facecore.errors import FacecoreError
 from facecore.photo import MAX_BYTES, MAX_MEGABYTES
 from facecore.server.folders import is_visitors_file
 from facecore.ui.widgets.scripted import script
 
 UPLOAD_PREFIX = "batch-"
-UPLOAD_SCRIPT = script("batch-upload.js")
+
+
+def file_choosers(markup: str, elem_id: str, most_files: int) -> gr.HTML:
+    """Build buttons whose files arrive in one `upload` event."""
+    limits: dict[str, Any] = {"prefix": UPLOAD_PREFIX, "most_bytes": MAX_BYTES, "most_files": most_files}
+    return gr.HTML(markup, js_on_load=script("batch-upload.js"), elem_id=elem_id, **limits)
 
 
 def uploaded_path(file: dict[str, Any], most_files: int) -> Path:
-    """Return where a file that UPLOAD_SCRIPT reported lies, or say why it was not sent."""
+    """Return where a file that `file_choosers` reported lies, or say why it was not sent."""
     if file["size"] > MAX_BYTES:
         raise FacecoreError(f"This file is larger than {MAX_MEGABYTES} MB.")
     if not _is_upload(file):
