@@ -21,7 +21,9 @@ os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=HUB_CACHE.name, FACECORE_SFAC
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="Also send every kind of file by every way in.")
+    parser.addoption(
+        "--thorough", action="store_true", help="Also send every kind of file by every way in, and try Firefox."
+    )
 
 
 def pytest_configure(config):

@@ -1,61 +1,94 @@
-"""A visit in Firefox, with and without cookies. Playwright drives the system's own, such as Debian's firefox-esr."""
+"""A visit in Firefox: by itself, and in another site's frame with cookies blocked. Marionette drives it."""
 
 import shutil
-from contextlib import closing
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from facecore import Gallery
 from facecore.photo import load_photo
 from tests.server.visits import PATH
-from tests.ui.explorer import LEFT_CHEEK, Explorer
-from tests.ui.visitor import PATIENCE_MS, answer_first_trial, enrol, face_in, open_panel, open_tab, until_loaded
+from tests.ui.visitor import AFTER_MOUNTING
+from tests.waiting import PATIENCE_SECONDS, until
 
 ACCEPT_ALL, BLOCK_ALL = 0, 2  # the second also makes every use of storage throw
 
 
-@pytest.mark.thorough
-@pytest.mark.parametrize("cookies", [ACCEPT_ALL, BLOCK_ALL])
-def test_work_on_every_tab_outlasts_a_reload_and_downloads(server, monkeypatch, tmp_path, cookies):
+class Firefox:
+    def __init__(self, driver, downloads):
+        self.driver, self.downloads = driver, downloads
+
+    def run(self, expression):
+        return self.driver.execute_script(f"return {expression}", sandbox=None)
+
+    def find(self, selector):
+        return self.driver.find_element("xpath" if selector.startswith("/") else "css selector", selector)
+
+    def press(self, words):
+        self.find(f"//button[normalize-space()='{words}'][not(@disabled)][not(ancestor::*[@aria-hidden])]").click()
+        self.run(f"({AFTER_MOUNTING})()")
+
+    def reads(self, element_id, words):
+        self.find(f"//*[@id='{element_id}'][contains(., '{words}')]")
+
+    def shows(self, selector):
+        self.find(selector)
+        until(lambda: self.run(f"[...document.querySelectorAll('{selector}')].every((image) => image.naturalWidth)"))
+
+    def saved(self, button, name):
+        self.press(button)
+        path = self.downloads / name
+        until(lambda: path.exists() and path.stat().st_size and not list(self.downloads.glob("*.part")))
+        return path
+
+
+@pytest.fixture(params=[ACCEPT_ALL, BLOCK_ALL], ids=["cookies", "framed"])
+def firefox(request, server, tmp_path):
+    marionette = pytest.importorskip("marionette_driver.marionette", reason="Install facecore[firefox].")
     if not (executable := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("No Firefox on PATH.")
-    monkeypatch.setattr("facecore.server.access.COLLECT_SECONDS", 0)
-    expect.set_options(timeout=PATIENCE_MS)
-    preferences, faults = {"network.cookie.cookieBehavior": cookies}, []
-    with (
-        sync_playwright() as playwright,
-        closing(
-            playwright.firefox.launch(channel="moz-firefox", executable_path=executable, firefox_user_prefs=preferences)
-        ) as firefox,
-    ):
-        visitor = Explorer(page := firefox.new_page(viewport={"width": 1366, "height": 768}))
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(server.url)
-        until_loaded(page)
-        assert bool(page.context.cookies()) == (cookies == ACCEPT_ALL)
-        page.set_input_files("#age-photo input[type=file]", PATH)
-        open_panel(page, "Draw wrinkles")
-        visitor.draw("Wrinkle", visitor.on_pad(face_in(PATH), 70, LEFT_CHEEK))
-        expect(page.locator("#age-guidance")).to_contain_text("Sketch")
-        enrol(page)
-        answer_first_trial(page)
+    preferences = {
+        "network.cookie.cookieBehavior": request.param,
+        "browser.download.folderList": 2,
+        "browser.download.dir": str(tmp_path),
+        "browser.download.alwaysOpenPanel": False,
+    }
+    settings = {"headless": True, "workspace": str(tmp_path), "gecko_log": str(tmp_path / "firefox.log"), "port": 0}
+    driver = marionette.Marionette(bin=executable, prefs=preferences, startup_timeout=PATIENCE_SECONDS, **settings)
+    try:
+        driver.start_session({"strictFileInteractability": False})
+        driver.timeout.implicit = driver.timeout.script = PATIENCE_SECONDS
+        driver.set_window_rect(width=1366, height=900)
+        (site := tmp_path / "site.html").write_text(f'<iframe src="{server.url}" width=1200 height=700></iframe>')
+        driver.navigate(server.url if request.param == ACCEPT_ALL else site.as_uri())
+        if request.param == BLOCK_ALL:
+            driver.switch_to_frame(0)
+        yield Firefox(driver, tmp_path)
+    finally:
+        driver.cleanup()
 
-        page.reload()
-        expect(page.locator("#evaluation-study")).to_contain_text("Trial 2 of 3")
-        expect(page.locator("#evaluation-study img").last).not_to_have_js_property("naturalWidth", 0)
-        open_tab(page, "Gallery")
-        assert len(Gallery.load(visitor.saved("Download gallery"))) == 1
-        open_tab(page, "Pose")
-        visitor.press("Use the photo from the Age tab")
-        expect(page.locator("#pose-result img")).not_to_have_js_property("naturalWidth", 0)
-        open_tab(page, "Age")
-        expect(page.locator("#age-guidance")).to_contain_text("Sketch")
-        expect(visitor.results.last).not_to_have_js_property("naturalWidth", 0)
-        page.screenshot(path=tmp_path / "age.png", full_page=True)
-        assert load_photo(visitor.download().path()).shape == load_photo(PATH).shape
-        visitor.press("Delete my photos")
-        expect(page.locator("#notice")).to_contain_text("have been deleted")
-    assert faults == []
+
+@pytest.mark.thorough
+def test_work_outlasts_a_reload_and_downloads_after_its_links_have_expired(firefox, monkeypatch):
+    monkeypatch.setattr("facecore.server.access.COLLECT_SECONDS", 0)
+    firefox.shows("#age-sample img")
+    firefox.find("#age-photo input[type=file]").send_keys(str(PATH))
+    firefox.shows("#age-result img")
+    firefox.find("[aria-label='range slider for Target age']").send_keys("\ue010")  # End
+    firefox.reads("age-caption", "90 on the right")
+    firefox.press("Gallery")
+    firefox.find("#gallery-choosers input[name=photos]").send_keys(str(PATH))
+    firefox.shows(".people img")
+    assert len(Gallery.load(firefox.saved("Download gallery", "people.gallery"))) == 1
+
+    firefox.run("void (document.body.replaceChildren(), location.reload())")
+    firefox.shows(".people img")
+    firefox.press("Age")
+    firefox.reads("age-caption", "90 on the right")
+    firefox.shows("#age-result img")
+    saved = firefox.saved("Download at full resolution", f"{PATH.stem}-age90.jpg")
+    assert load_photo(saved).shape == load_photo(PATH).shape
+    firefox.press("Pose")
+    firefox.press("Use the photo from the Age tab")
+    firefox.shows("#pose-result img")
+    firefox.find("#delete-photos button").click()
+    firefox.reads("notice", "have been deleted")
