@@ -34,6 +34,7 @@ from facecore.video.tracking import Sighting, Tracker
 
 # A key frame is due after so many frames, or once the head has turned or been covered so much since the last.
 MOST_APART_FRAMES, MOST_SURPRISE, MOST_RESHAPING = 15, 0.22, 0.025
+HELD_PIXELS, LEAST_HELD_FRAMES = 20e6, 6  # the frames between two key frames are held, so large ones are fewer
 LEAST_NEIGHBOUR = 0.6  # the detector's score for another face, whose hair is then left alone
 
 
@@ -145,7 +146,7 @@ class VideoAger:
         try:
             for sighting, keys in self._keyed(tracker.follow(stills)):
                 drawn.append(second_core.submit(_drawn, sighting, keys))
-                while drawn and (len(drawn) > MOST_APART_FRAMES or drawn[0].done()):
+                while drawn and (len(drawn) > _most_apart(sighting.still) or drawn[0].done()):
                     yield drawn.popleft().result()
             yield from (future.result() for future in drawn)
         finally:
@@ -170,13 +171,17 @@ class VideoAger:
                 yield sighting, (key,) if key else ()
 
 
+def _most_apart(still: Still) -> int:
+    return int(np.clip(3 * HELD_PIXELS / still.rgb.size, LEAST_HELD_FRAMES, MOST_APART_FRAMES))
+
+
 def _is_near(key: Sighting, since: Sequence[Sighting]) -> bool:
     """Say whether the last of these frames could be the next key frame."""
     last = since[-1].landmarks
     assert key.landmarks is not None and last is not None
     reshaping = np.linalg.norm((Frame.fit(last, key.landmarks).outward(last) - key.landmarks)[:, :2], axis=1).mean()
     is_alike = sum(one.surprise for one in since) < MOST_SURPRISE and reshaping < MOST_RESHAPING * key.frame.scale
-    return len(since) <= MOST_APART_FRAMES and bool(is_alike)
+    return len(since) <= _most_apart(key.still) and bool(is_alike)
 
 
 def _drawn(sighting: Sighting, keys: Sequence[KeyFrame]) -> Still:
