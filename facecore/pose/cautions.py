@@ -1,10 +1,13 @@
 """When a photo cannot be turned, and when a view of it cannot be good."""
 
+import numpy as np
+
 from facecore.bundle import Bundle, default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
 from facecore.face.parsing import Parsing
 from facecore.face.parts import PARSER_FACE_PX, Part
+from facecore.geometry import regions
 from facecore.geometry.box import Box
 from facecore.pose.options import HALF_HIDDEN_YAW, ONE_SIDED_YAW, SATURATED_YAW
 
@@ -14,6 +17,7 @@ MOST_INPUT_PITCH = 40.0
 GOOD_TURN, GOOD_NOD = 40.0, 25.0  # from the photo's own angles
 GOOD_OPENING = 35.0  # less towards the side that a turned photo hides
 SLIGHT_TURN = 5.0
+LEAST_MARGIN = 0.08  # face heights from the eyes and the mouth to the photo's edge
 COVERED_SHARE = 0.02  # of the box round the face
 
 
@@ -49,7 +53,12 @@ def caution(face: Face, yaw: float, pitch: float, method: str) -> str:
             f"The photo shows too little for this view, so it looks stretched. Stay within {good_turn:g}° of the "
             f"photo's angle sideways, and {GOOD_NOD:g}° up or down."
         )
-    if max(abs(turn), abs(nod)) > SLIGHT_TURN and face.prepared(_covered_share, default_bundle()) > COVERED_SHARE:
+    if max(abs(turn), abs(nod)) <= SLIGHT_TURN:
+        return ""
+    corners = face.landmarks[regions.OUTER_EYE_CORNERS + regions.MOUTH_CORNERS, :2]
+    if np.minimum(corners, face.photo.shape[1::-1] - corners).min() < LEAST_MARGIN * face.frame.scale:
+        return "The photo's edge cuts this face, so the part beside that edge is stretched."
+    if face.prepared(_covered_share, default_bundle()) > COVERED_SHARE:
         return "Something covers part of this face, so what comes out from behind it is a guess."
     return ""
 

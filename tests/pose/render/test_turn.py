@@ -161,6 +161,8 @@ def test_a_view_that_cannot_be_good_comes_with_a_warning(face, from_the_side):
         turn(face, -55, size=128)
     with pytest.warns(RoughViewWarning, match="mirror image"):
         turn(from_the_side, size=128)
+    with pytest.warns(RoughViewWarning, match="edge cuts"):
+        turn(dataclasses.replace(face, photo=face.photo[:, : int(face.landmarks[263, 0])]), -20, size=128)
 
 
 @pytest.mark.parametrize(
