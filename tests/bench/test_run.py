@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from facecore import FacecoreError
 from facecore.bench import browser, peers
 from facecore.bench.inputs import Shot
-from facecore.bench.library import ANOTHER_AGE, FIND, NEW_PHOTO
+from facecore.bench.library import ANOTHER_AGE, ANOTHER_TURN, FIND, FIRST_TURN, NEW_PHOTO
 from facecore.bench.processes import own_server
 from facecore.bench.report import bench
 from facecore.evaluation.results import read
@@ -34,9 +34,9 @@ def test_ratios_are_those_of_the_runs_own_times(tmp_path, monkeypatch, capsys):
     bench([], ["peers"], 1, Path(sys.executable), tmp_path / "results.json")
 
     section = read(tmp_path / "results.json").sections["speed-peers"]
-    baseline, new_photo, another_age, mesh, find = section.figures
-    assert new_photo.value == pytest.approx(baseline.value / ours[NEW_PHOTO].value)
-    assert another_age.value == pytest.approx(baseline.value / ours[ANOTHER_AGE].value)
+    baseline, *speed_ups, mesh, find = section.figures
+    wanted = [baseline.value / ours[name].value for name in (NEW_PHOTO, ANOTHER_AGE, FIRST_TURN, ANOTHER_TURN)]
+    assert [figure.value for figure in speed_ups] == pytest.approx(wanted)
     assert (mesh.value, find.value) == (4, pytest.approx(ours[FIND].value / 4))
     assert section.command == "facecore bench --only peers --repeats 1 --mediapipe PYTHON"
     assert f"| {find.name} |" in capsys.readouterr().out
