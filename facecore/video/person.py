@@ -52,7 +52,7 @@ def preview_at(clip: Clip, bundle: Bundle, seconds: float) -> Preview:
 
 
 def preview_of(clip: Clip, bundle: Bundle, number: float = 1, at: float | None = None) -> Preview:
-    """Return the frame at a time, or else an early one that shows the face of this number well."""
+    """Return the frame at a time, or else an early one that shows well the first person to have this number."""
     if isinstance(number, bool) or not isinstance(number, Real) or number < 1 or number % 1 != 0:
         raise FacecoreError(f"A video's face is given by its number, 1 being the largest, not as {number!r}.")
     first, most = None, 0
@@ -60,9 +60,10 @@ def preview_of(clip: Clip, bundle: Bundle, number: float = 1, at: float | None =
         for here in (Preview.of(still, bundle) for still in stills) if at is None else [preview_at(clip, bundle, at)]:
             most = max(most, len(here.faces))
             if len(here.faces) >= number:
-                if _shows_well(here.faces[int(number) - 1], bundle):
-                    return here
                 first = first or here
+                seen, face = (preview.faces[int(number) - 1] for preview in (first, here))
+                if _shows_well(face, bundle) and (here is first or Person(seen, bundle).among([face])):
+                    return here
             if first and here.seconds > first.seconds + WAIT_SECONDS:
                 break
     if first:

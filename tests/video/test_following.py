@@ -10,9 +10,10 @@ import facecore
 from facecore.bundle import default_bundle
 from facecore.mp4 import Still
 from facecore.video import tracking
-from facecore.video.person import Person
+from facecore.video.clip import Clip
+from facecore.video.person import Person, preview_of
 from facecore.video.tracking import Tracker
-from tests.clips import shot
+from tests.clips import shot, write_clip
 
 WALL = np.full_like(shot("woman", 1)[0], 180)
 
@@ -40,6 +41,12 @@ def test_cuts_to_a_stranger_in_the_same_place_and_to_nobody_are_followed_to_the_
 
 def test_the_chosen_frame_is_never_skipped_however_short_its_shot():
     assert followed([WALL, *shot("woman", 2), *[WALL] * 4], chosen_in=2) == ".xx...."
+
+
+def test_waiting_for_a_good_view_does_not_choose_someone_else(tmp_path):
+    [hers], [his] = shot("woman", 1), shot("man", 1)
+    clip = write_clip(tmp_path / "a.mp4", [hers // 5, his, hers, hers], starts_ms=[0, 300, 600, 1000])
+    assert preview_of(Clip.open(clip), default_bundle()).seconds == 0.6
 
 
 def test_a_slow_dissolve_does_not_lead_to_the_stranger():
