@@ -23,9 +23,19 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", bound="DataclassInstance")
 
 FORMAT_VERSION = 2
+_RECOGNISER = ["recogniser.onnx", "recognition.network.cohort.npz", "recognition.network.thresholds.npz"]
 # By format version: the files that such a bundle takes from the packaged one.
 ADDED_SINCE = {
-    1: ["parser.onnx", "renderer.onnx", "finisher.onnx", "donors.npz", "futures.npz", "teeth.npz", "body.npz"],
+    1: [
+        "parser.onnx",
+        "renderer.onnx",
+        "finisher.onnx",
+        "donors.npz",
+        "futures.npz",
+        "teeth.npz",
+        "body.npz",
+        *_RECOGNISER,
+    ],
     2: [],
 }
 MANIFEST = "manifest.json"

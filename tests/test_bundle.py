@@ -11,6 +11,8 @@ from facecore import FacecoreError, reage
 from facecore.aging.ager import study_with
 from facecore.aging.options import Options
 from facecore.bundle import ASSETS, MANIFEST, Bundle, default_bundle
+from facecore.recognition.interface import Sample
+from facecore.recognition.methods import recogniser_of, thresholds_of
 
 PACKAGED = ASSETS / "bundle"
 
@@ -86,6 +88,18 @@ def test_a_version_1_bundle_takes_the_parser_from_the_packaged_one_and_says_so(t
     assert Bundle(folder).read("parser.onnx") == (PACKAGED / "parser.onnx").read_bytes()
     old.write("parser.onnx", b"its own", [])
     assert Bundle(folder).read("parser.onnx") == b"its own"
+
+
+def test_a_version_1_bundle_recognises_with_the_packaged_network_and_not_its_own_thresholds(tmp_path, example_face):
+    files = json.loads((PACKAGED / MANIFEST).read_text())["files"]
+    files = {name: entry for name, entry in files.items() if not name.startswith(("recogniser", "recognition.network"))}
+    shutil.copy(PACKAGED / "mesh.npz", tmp_path)
+    (tmp_path / MANIFEST).write_text(json.dumps({"format_version": 1, "files": files}))
+    for stale in ("cohort", "thresholds"):
+        Bundle(tmp_path).write(f"recognition.learnt.{stale}.npz", b"of another recogniser", [])
+    bundles, sample = (Bundle(tmp_path), Bundle(PACKAGED)), Sample.of(example_face("man"))
+    np.testing.assert_equal(*(recogniser_of("learnt", bundle).template(sample) for bundle in bundles))
+    np.testing.assert_equal(*(thresholds_of("learnt", bundle).starts for bundle in bundles))
 
 
 def test_a_current_bundle_takes_nothing_from_the_packaged_one(folder):

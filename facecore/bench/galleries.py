@@ -14,6 +14,7 @@ from facecore.recognition.gallery import Gallery
 from facecore.recognition.options import METHOD_NAMES, METHODS
 
 PEOPLE = (10, 1000, 10_000)
+OPENED_PEOPLE = 500  # the most that the page holds
 PORTRAIT = Shot.square(640)
 
 
@@ -53,5 +54,10 @@ def _one_method(method: str, enrolled: list[Path], probes: list[Path], out: Path
                 gallery.enrol("Newcomer", probe)
             gallery.remove("Newcomer")
         figures += watch.figures()
-    file.unlink()  # it may be most of a gigabyte
-    return figures
+    watch, made = Stopwatch(f"{OPENED_PEOPLE} people", series=method), crowd(faces, OPENED_PEOPLE, method)
+    for templates in (True,) if made.views else (True, False):  # drawing every view again takes minutes
+        made.save(file, templates=templates)
+        with watch(f"Open and first search, {method}, {'with' if templates else 'without'} stored templates"):
+            Gallery.load(file).identify(faces[0])
+    file.unlink()
+    return figures + watch.figures()

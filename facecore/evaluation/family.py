@@ -19,7 +19,7 @@ FAMILIES = 60  # of each kind: with a son, and with a daughter
 YEARS_ON, YOUNGEST_TARGET = 25, 35
 
 
-def _families(data: Path) -> Iterator[tuple[Face, ...]]:
+def family_heads(data: Path) -> Iterator[tuple[Face, ...]]:
     """Yield child, father and mother, each cut out of the family's photo. A family with a face missed is left out."""
     source = data / "tskinface/TSKinFace_source"
     for kind, child, sex in (("FMS", "S", "male"), ("FMD", "D", "female")):
@@ -76,4 +76,4 @@ def parent_figures(lab: Lab, families: list[tuple[Face, ...]]) -> Iterator[Figur
 
 
 def parents(lab: Lab) -> Iterator[Figure]:
-    return parent_figures(lab, list(_families(lab.data)))
+    return parent_figures(lab, list(family_heads(lab.data)))

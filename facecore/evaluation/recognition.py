@@ -9,16 +9,19 @@ from pathlib import Path
 
 import numpy as np
 
+from facecore.bundle import default_bundle
+from facecore.evaluation.family import family_heads
 from facecore.evaluation.protocol import Lab, percent
 from facecore.evaluation.recognition_curves import Curves, chart_points
-from facecore.evaluation.recognition_scores import Scores, enrolled, share_views
+from facecore.evaluation.recognition_scores import Scores, enrolled, face_of, share_views
 from facecore.evaluation.results import Figure
 from facecore.recognition import download
+from facecore.recognition.entry import enrolment_problem
 from facecore.recognition.gallery import Gallery
-from facecore.recognition.options import HELPED_BY_VIEWS, METHODS, OFFLINE_METHOD
+from facecore.recognition.options import HELPED_BY_VIEWS, METHODS, OFFLINE_METHOD, STRICTNESSES
 from facecore.training import datasets
 from facecore.training.datasets import Record
-from facecore.training.recognition import by_group, shuffled
+from facecore.training.recognition import by_group, shuffled, wears_glasses
 
 LONDON_YAWS = {
     "neutral_left_profile": -90,
@@ -31,7 +34,8 @@ RANKS = (1, 5, 10)
 RANK_1_GOALS = {  # by method, views and angle
     ("mrh", True, 45): 70,
     ("mrh", True, 0): 97,
-    (OFFLINE_METHOD, False, 45): 90,
+    (OFFLINE_METHOD, False, 45): 99,
+    (OFFLINE_METHOD, False, 90): 60,
     ("sface", False, 45): 99,
     ("sface", False, 90): 80,
 }
@@ -39,11 +43,18 @@ POINTING_MOST_YAW, POINTING_MOST_PITCH = 60, 15
 CHILD_AGE, ADULT_AGE = 10, 20
 GALLERY_SIZES = (1, 10, 100)
 LFW_PEOPLE, FAIRFACES_PER_GROUP = 200, 240
+NETWORKS = ("sface", OFFLINE_METHOD)
+LFW_NAMED_GOALS = {"sface": 90, OFFLINE_METHOD: 75}
+GLASSES_SOUGHT_AMONG = 1200  # photos
 SAVED_PEOPLE = 10
 
 
-def _using(lab: Lab, records: list[Record], method: str, views: bool | None = None, aged: bool = False) -> Gallery:
+def _find_sface(lab: Lab) -> None:
     os.environ.setdefault("FACECORE_SFACE", str(lab.judges.folder / download.FILE))
+
+
+def _using(lab: Lab, records: list[Record], method: str, views: bool | None = None, aged: bool = False) -> Gallery:
+    _find_sface(lab)
     return enrolled(lab.data, tuple(records)).using(method, views, aged)
 
 
@@ -119,18 +130,23 @@ def fgnet(lab: Lab) -> Iterator[Figure]:
         for aged in (False, True):
             ranks = Scores.of(lab.data, _using(lab, people, method, False, aged), probes).ranks
             title = f"FG-NET, {len(people)} children, {method} {'with' if aged else 'without'} aged versions: rank 1"
-            yield percent(title, ranks == 1)
+            yield percent(title, ranks == 1, 45 if method == OFFLINE_METHOD and not aged else None)
 
 
-def strangers(lab: Lab) -> Iterator[Figure]:
-    """Each recogniser has its default settings. A probe is a stranger to the galleries drawn without its person."""
+@cache
+def _lfw(lab: Lab, method: str) -> Scores:
     lfw = datasets.lfw(lab.data, "test")
     photos = Counter(record.person for record in lfw)
     people = shuffled([r for r in lfw if r.file.endswith("_0001.jpg") and photos[r.person] > 1])[:LFW_PEOPLE]
     names = {record.person for record in people}
-    probes = [record for record in lfw if record.person in names and record not in people]
+    return Scores.of(lab.data, _using(lab, people, method), [r for r in lfw if r.person in names and r not in people])
+
+
+def strangers(lab: Lab) -> Iterator[Figure]:
+    """Each recogniser has its default settings. A probe is a stranger to the galleries drawn without its person."""
     for method in METHODS:
-        wild = Scores.of(lab.data, _using(lab, people, method), probes)
+        wild = _lfw(lab, method)
+        yield percent(f"{method}, 100 enrolled: LFW rank 1", wild.owners_first(100), 96 if method in NETWORKS else None)
         studio, yaws = _london(lab, method, method in HELPED_BY_VIEWS)
         for size in GALLERY_SIZES:
             owners = studio.owners_accepted(size)
@@ -139,17 +155,52 @@ def strangers(lab: Lab) -> Iterator[Figure]:
             yield percent(
                 "  London strangers accepted, frontal only", studio.strangers_accepted(size)[yaws == 0], most=2
             )
-            yield percent("  LFW people accepted", wild.owners_accepted(size), 90 if method == "sface" else None)
+            yield percent("  LFW people accepted", wild.owners_accepted(size), LFW_NAMED_GOALS.get(method))
             yield percent("  London smiles accepted", owners[yaws == 0], 90 if method == OFFLINE_METHOD else None)
             yield percent("  London three-quarters accepted", owners[np.abs(yaws) == 45])
 
 
+def strictness(lab: Lab) -> Iterator[Figure]:
+    """The three answers among 100 LFW people."""
+    for method in METHODS:
+        scores = _lfw(lab, method)
+        for level in STRICTNESSES:
+            owners, others = scores.owners_accepted(100, level), scores.strangers_accepted(100, level)
+            yield percent(f"{method}, {level}, 100 enrolled: LFW people named", owners)
+            yield percent("  people possibly", scores.owners_answered(100, level) - owners)
+            yield percent("  strangers named", others)
+            yield percent("  strangers possibly", (scores.strangers_answered(100, level) - others).clip(min=0))
+
+
 def groups(lab: Lab) -> Iterator[Figure]:
-    """The hardest strangers: of the same FairFace group as everyone enrolled."""
-    for group, records in by_group(shuffled(datasets.fairface(lab.data, "test")), FAIRFACES_PER_GROUP).items():
-        for method in ("sface", OFFLINE_METHOD):
+    """The hardest strangers: of the same FairFace group as everyone enrolled, or all children, or all in glasses."""
+    fairface = shuffled(datasets.fairface(lab.data, "test"))
+    lfw = shuffled([r for r in datasets.lfw(lab.data, "test") if r.file.endswith("_0001.jpg")])[:GLASSES_SOUGHT_AMONG]
+    populations = by_group(fairface, FAIRFACES_PER_GROUP) | {
+        "child": [record for record in fairface if record.age < CHILD_AGE][:FAIRFACES_PER_GROUP],
+        "bespectacled": [r for r in lfw if (face := face_of(lab.data, r)) and wears_glasses(face, default_bundle())],
+    }
+    for group, records in populations.items():
+        for method in NETWORKS:
             scores = Scores.of(lab.data, _using(lab, records, method), records)
-            yield percent(f"{method}, 100 enrolled: {group} strangers accepted", scores.strangers_accepted(100))
+            title = f"{method}, 100 enrolled: {group} strangers accepted"
+            yield percent(title, scores.strangers_accepted(100), most=2)
+            yield percent("  when lenient", scores.strangers_accepted(100, "lenient"))
+
+
+def relatives(lab: Lab) -> Iterator[Figure]:
+    """A child probes a gallery of its two parents, who are taken from the same photo."""
+    families = [heads for heads in family_heads(lab.data) if not any(map(enrolment_problem, heads))]
+    _find_sface(lab)
+    for method in NETWORKS:
+        best = []
+        for child, father, mother in families:
+            gallery = Gallery(method)
+            gallery.enrol("father", father)
+            gallery.enrol("mother", mother)
+            best.append(gallery.identify(child)[0])
+        yield percent(f"{method}: children named as a parent", [match.accepted for match in best])
+        yield percent("  possibly", [match.possible for match in best])
 
 
 def file_size(lab: Lab) -> Iterator[Figure]:

@@ -14,7 +14,8 @@ from facecore.face.face import Face
 from facecore.recognition.entry import TURNED, enrolment_problem
 from facecore.recognition.gallery import SHORTLISTED_VIEWS, Gallery
 from facecore.recognition.methods import recogniser_of, thresholds_of
-from facecore.recognition.options import METHODS
+from facecore.recognition.options import METHODS, USUAL_STRICTNESS
+from facecore.recognition.thresholds import Limits
 from facecore.training.datasets import Record
 from facecore.training.recognition import central_face
 
@@ -72,17 +73,33 @@ class Scores:
     def ranks(self) -> np.ndarray:
         return np.where(np.isfinite(self.own), 1 + np.sum(self.others >= self.own[:, None], axis=1), np.inf)
 
-    def strangers_accepted(self, people: int) -> np.ndarray:
-        """Return each probe's chance of being accepted by a gallery of that many others, drawn at random."""
-        return 1 - self._none_drawn(self.others >= self._threshold(people), people)
+    def strangers_accepted(self, people: int, strictness: str = USUAL_STRICTNESS) -> np.ndarray:
+        """Return each probe's chance of being named by a gallery of that many others, drawn at random."""
+        return 1 - self._none_drawn(self.others >= self._limits(people, strictness).named, people)
 
-    def owners_accepted(self, people: int) -> np.ndarray:
-        """Return each probe's chance of being accepted as its own person, in a gallery of that many."""
-        return (self.own >= self._threshold(people)) * self._none_drawn(self.others >= self.own[:, None], people - 1)
+    def owners_accepted(self, people: int, strictness: str = USUAL_STRICTNESS) -> np.ndarray:
+        """Return each probe's chance of being named as its own person, in a gallery of that many."""
+        return (self.own >= self._limits(people, strictness).named) * self.owners_first(people)
 
-    def _threshold(self, people: int) -> float:
+    def owners_first(self, people: int) -> np.ndarray:
+        return np.isfinite(self.own) * self._none_drawn(self.others >= self.own[:, None], people - 1)
+
+    def owners_answered(self, people: int, strictness: str) -> np.ndarray:
+        """Return each probe's chance of getting its own name, or "possibly" its own name."""
+        bar = np.minimum(self.own, self._limits(people, strictness).rival_under(self.own))
+        return np.isfinite(bar) * self._none_drawn(self.others >= bar[:, None], people - 1)
+
+    def strangers_answered(self, people: int, strictness: str) -> np.ndarray:
+        """Return each probe's chance of getting a name, or "possibly" one: that some person is drawn, and no rival."""
+        bars = np.minimum(self.others, self._limits(people, strictness).rival_under(self.others))
+        rivals = np.sum(self.others[:, None] >= bars[..., None], axis=2) - 1
+        count = np.sum(~np.isnan(self.others), axis=1, keepdims=True)
+        alone = hypergeom.pmf(0, count - 1, rivals, people - 1)
+        return np.sum(people / count * alone, axis=1, where=np.isfinite(bars))
+
+    def _limits(self, people: int, strictness: str) -> Limits:
         comparisons = people * (1 + SHORTLISTED_VIEWS * self.gallery.views)
-        return thresholds_of(self.gallery.method, default_bundle()).at(comparisons).named
+        return thresholds_of(self.gallery.method, default_bundle()).at(comparisons, strictness)
 
     def _none_drawn(self, marked: np.ndarray, draws: int) -> np.ndarray:
         return hypergeom.pmf(0, np.sum(~np.isnan(self.others), axis=1), marked.sum(1), draws).round(9)

@@ -34,7 +34,7 @@ PROTOCOLS: dict[str, list[Callable[[Lab], Iterator[Figure]]]] = {
     "parents": [family.parents],
     "table2": [table2.table2, table2.more_photos],
     "recognition": [recognition.london, recognition.pointing, recognition.fgnet, recognition.file_size],
-    "strangers": [recognition.strangers, recognition.groups],
+    "strangers": [recognition.strangers, recognition.strictness, recognition.groups, recognition.relatives],
     "video": [video.steadiness, video.following],
     "showcase": [showcase.showcase],
 }

@@ -34,6 +34,7 @@ class Embedding:
 
     embed: Callable[[Sample], np.ndarray]
     cohort: Cohort
+    spread: float | None = None  # for every face, in place of that of its own nearest
 
     @property
     def code_type(self) -> np.dtype:
@@ -42,7 +43,7 @@ class Embedding:
     def template(self, sample: Sample) -> Template:
         code = unit(self.embed(sample)).astype(np.float32)
         nearest = np.sort(self.cohort.vectors @ code)[-NEAREST_COHORT:]
-        return Template(code, float(nearest.mean()), float(nearest.std()) + 1e-6)
+        return Template(code, float(nearest.mean()), self.spread or float(nearest.std()) + 1e-6)
 
     def scores(self, probe: Template, enrolled: Sequence[Template]) -> np.ndarray:
         """Adaptive symmetric normalisation: a common kind of face must be more alike to score as much."""

@@ -22,7 +22,7 @@ from facecore.recognition.names import checked_name
 from facecore.recognition.options import HELPED_BY_VIEWS, MOST_PEOPLE, MOST_PHOTOS, STRICTNESSES, USUAL_STRICTNESS
 
 SHORTLISTED_VIEWS = 2  # those on either side of the probe's yaw
-TEMPLATE_VERSION = 1  # raise it when a change to the code, and not to the bundle, changes templates
+TEMPLATE_VERSION = 2  # raise it when a change to the code, and not to the bundle, changes templates
 
 Progress = Callable[[Sequence[Entry]], Iterable[Entry]]  # as tqdm is
 

@@ -8,7 +8,7 @@ from facecore.recognition.methods import best_at_hand, recogniser_of
 
 # Scores that most pairs of strangers stay under, and few pairs of one adult's photos, even decades apart. Chosen on
 # FG-NET and the training halves of LFW and London. The paper's recognisers cannot tell, so they are never asked.
-UNLIKE_BELOW = {"sface": 2.0, "learnt": -1.0}
+UNLIKE_BELOW = {"sface": 2.0, "learnt": 1.5}
 
 
 def any_stranger(offered: Sequence[Entry], held: Sequence[Entry]) -> bool:

@@ -6,11 +6,10 @@ from pathlib import Path
 from facecore.bundle import Bundle
 from facecore.errors import FacecoreError
 from facecore.geometry.mesh import Mesh
-from facecore.recognition import download
+from facecore.recognition import download, network
 from facecore.recognition.eigenfaces import Eigenfaces
 from facecore.recognition.embedding import Cohort, Embedding
 from facecore.recognition.interface import Recogniser
-from facecore.recognition.learnt import Metric
 from facecore.recognition.mrh import Dictionary, HistogramCohort, Histograms
 from facecore.recognition.options import METHOD_NAMES, METHODS, OFFLINE_METHOD
 from facecore.recognition.sface import SFace
@@ -30,21 +29,27 @@ def status_line(method: str) -> str:
     return f"{using}. SFace, which is more accurate, {missing}"
 
 
+def model_name(method: str) -> str:
+    """In a bundle of format version 1, the files named `learnt` belong to another recogniser."""
+    return f"recognition.{'network' if method == OFFLINE_METHOD else method}"
+
+
 def recogniser_of(method: str, bundle: Bundle) -> Recogniser:
     if method not in METHODS:
         raise FacecoreError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
-    name, mesh = f"recognition.{method}", bundle.model("mesh", Mesh)
+    name, mesh = model_name(method), bundle.model("mesh", Mesh)
     if method == "mrh":
         return Histograms(bundle.model(name, Dictionary), bundle.model(f"{name}.cohort", HistogramCohort), mesh)
     cohort = bundle.model(f"{name}.cohort", Cohort)
     if method == "sface":
         return Embedding(open_sface(download.fetch_sface()).embed, cohort)
-    model = bundle.model(name, Eigenfaces) if method == "pca" else bundle.model(name, Metric)
-    return Embedding(partial(model.embed, mesh=mesh), cohort)
+    if method == "pca":
+        return Embedding(partial(bundle.model(name, Eigenfaces).embed, mesh=mesh), cohort)
+    return Embedding(partial(network.embed, bundle=bundle), cohort, network.COHORT_SPREAD)
 
 
 def thresholds_of(method: str, bundle: Bundle) -> Thresholds:
-    return bundle.model(f"recognition.{method}.thresholds", Thresholds)
+    return bundle.model(f"{model_name(method)}.thresholds", Thresholds)
 
 
 @cache

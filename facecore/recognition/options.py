@@ -1,6 +1,6 @@
 """What may be asked of a gallery. It imports nothing, so that the command line's help is quick."""
 
-METHOD_NAMES = {"sface": "SFace", "learnt": "Learnt metric", "mrh": "Multi-Region Histograms", "pca": "PCA"}
+METHOD_NAMES = {"sface": "SFace", "learnt": "Built-in network", "mrh": "Multi-Region Histograms", "pca": "PCA"}
 METHODS = tuple(METHOD_NAMES)
 OFFLINE_METHOD = "learnt"
 HELPED_BY_VIEWS = ("mrh", "pca")  # the others see past a turn by themselves

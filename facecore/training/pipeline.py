@@ -16,6 +16,7 @@ from facecore.training import (
     examples,
     futures,
     grown,
+    identities,
     labels,
     pose,
     recognition,
@@ -36,8 +37,14 @@ NETWORK_SETS = {
     "parser": [*heads.MANUAL_SETS, *heads.EVERYDAY_SETS, "scenes"],
     "renderer": portraits.SETS,
     "finisher": portraits.SETS,
+    "recogniser": identities.SETS,
 }
-MODELS_BY_STEP = {"tables": [tables.YUNET], "labels": [tables.YUNET], "recognition": [download.FILE]}
+MODELS_BY_STEP = {
+    "tables": [tables.YUNET],
+    "labels": [tables.YUNET],
+    "identities": [identities.TEACHER],
+    "recognition": [download.FILE],
+}
 
 
 def train(
@@ -75,6 +82,8 @@ def train(
         "body": lambda: grown.build_body(data, bundle),
         "donors": lambda: bank.build_bank(work, bundle),
         **{name: network(name) for name in ("renderer", "finisher")},
+        "identities": lambda: identities.pack_identities(data, models, work, bundle),
+        "recogniser": network("recogniser"),
         "quantise": lambda: _quantise_networks(data, work, bundle),
         "pose": lambda: pose.build_pose(data, work, bundle),
         "recognition": lambda: recognition.build_recognition(data, models, bundle),

@@ -12,28 +12,29 @@ from tqdm import tqdm
 
 from facecore.bundle import Bundle
 from facecore.face.face import Face
-from facecore.face.finder import find_faces
+from facecore.face.finder import describe, find_faces
+from facecore.face.parsing import Parsing
+from facecore.face.parts import GLASSES_PARTS
 from facecore.geometry.align import Placement
 from facecore.geometry.mesh import Mesh
-from facecore.recognition import download
+from facecore.recognition import download, network
 from facecore.recognition.eigenfaces import Eigenfaces
 from facecore.recognition.embedding import Cohort, Embedding
 from facecore.recognition.entry import enrolment_problem
 from facecore.recognition.interface import Recogniser, Sample
-from facecore.recognition.learnt import Metric, halves_of, within_covariance
-from facecore.recognition.methods import open_sface
+from facecore.recognition.methods import model_name, open_sface
 from facecore.recognition.mrh import Dictionary, HistogramCohort, Histograms, blocks_of
 from facecore.recognition.thresholds import Thresholds, pairings
 from facecore.training import datasets
 from facecore.training.datasets import Record
+from facecore.training.identities import held_back
 
 DICTIONARY_FACES, BLOCKS_PER_FACE = 1000, 100  # the paper, too, fits PCA and the words to 1,000 faces
 COHORT_FAIRFACES, COHORT_LFW_FACES, HISTOGRAM_COHORT_FACES = 2100, 500, 32
+NETWORK_FAIRFACES = 2000
+LEAST_GLASSES_SHARE = 0.04  # of a square as high as the face
 STRANGERS_PER_GROUP, LFW_STRANGERS = 200, 400
 STRANGER_SETS = ["london", "pointing04", "lfw", "fairface"]
-LEAST_HALF_WEIGHT = 0.3  # a half of the face that is seen any less is not learnt from
-STUDIO_PAIRS_WEIGHT = 0.5  # against LFW's, which seldom turn far
-STUDIO_LOOK_WEIGHT = 10.0  # enough to remove what everyone in one pose, light and expression has in common
 
 
 @dataclass(frozen=True)
@@ -59,62 +60,66 @@ def sampled_faces(data: Path, records: Sequence[Record]) -> list[SampledFace]:
 
 def build_recognition(data: Path, models: Path, bundle: Bundle) -> None:
     mesh, rng = bundle.model("mesh", Mesh), np.random.default_rng(0)
-    lfw, fairface = (shuffled(read(data)) for read in (datasets.lfw, datasets.fairface))
+    lfw = shuffled(datasets.lfw(data))
     photos = Counter(record.person for record in lfw)
-    pairs = sampled_faces(data, [record for record in lfw if photos[record.person] > 1])
-    singles = [record for record in lfw if photos[record.person] == 1]
-    groups = by_group(fairface[COHORT_FAIRFACES:], STRANGERS_PER_GROUP)
     london = sampled_faces(data, datasets.london(data))
     pointing = sampled_faces(data, [record for record in datasets.pointing04(data) if record.pitch == 0])
-    wild = [sampled_faces(data, records) for records in (singles[:LFW_STRANGERS], *groups.values())]
-    cohort = [face.sample for face in sampled_faces(data, fairface[:COHORT_FAIRFACES] + singles[-COHORT_LFW_FACES:])]
+    wild = [sampled_faces(data, records) for records in wild_strangers(data)]
+    cohort = [face.sample for face in sampled_faces(data, cohort_records(data))]
+    pairs = sampled_faces(data, [record for record in lfw if photos[record.person] > 1][:DICTIONARY_FACES])
     samples = [face.sample for face in pairs]
 
     def write(
         method: str, recogniser: Recogniser, its_cohort: Cohort | HistogramCohort, *studios: list[SampledFace]
     ) -> None:
-        bundle.write_model(f"recognition.{method}.cohort", its_cohort, ["fairface", "lfw"])
+        bundle.write_model(f"{model_name(method)}.cohort", its_cohort, ["fairface", "lfw"])
         thresholds = Thresholds.fit(stranger_scores(recogniser, faces, mesh) for faces in (*studios, *wild))
-        bundle.write_model(f"recognition.{method}.thresholds", thresholds, STRANGER_SETS, half=False)
+        bundle.write_model(f"{model_name(method)}.thresholds", thresholds, STRANGER_SETS, half=False)
 
     def write_embedding(method: str, embed: Callable[[Sample], np.ndarray], *studios: list[SampledFace]) -> None:
         vectors = Cohort.fit(np.array([embed(sample) for sample in cohort]))
         write(method, Embedding(embed, vectors), vectors, *studios)
 
-    blocks = [rng.choice(blocks_of(sample, mesh)[0], BLOCKS_PER_FACE, False) for sample in samples[:DICTIONARY_FACES]]
+    blocks = [rng.choice(blocks_of(sample, mesh)[0], BLOCKS_PER_FACE, False) for sample in samples]
     dictionary = Dictionary.fit(np.vstack(blocks))
     bundle.write_model("recognition.mrh", dictionary, ["lfw"], half=False)
     chosen = cohort[:: len(cohort) // HISTOGRAM_COHORT_FACES][:HISTOGRAM_COHORT_FACES]
     histograms = HistogramCohort(np.array([dictionary.histograms(sample, mesh) for sample in chosen]))
     write("mrh", Histograms(dictionary, histograms, mesh), histograms, london, pointing)
 
-    eigenfaces = Eigenfaces.fit(samples[:DICTIONARY_FACES], mesh)
+    eigenfaces = Eigenfaces.fit(samples, mesh)
     bundle.write_model("recognition.pca", eigenfaces, ["lfw"])
     write_embedding("pca", partial(eigenfaces.embed, mesh=mesh), london, pointing)
 
-    teachers = [face for face in london if int(face.record.person) % 4 == 1]
-    metric = fit_metric(pairs, [face for face in teachers if "profile" not in face.record.file], mesh)
-    bundle.write_model("recognition.learnt", metric, ["lfw", "london"])
-    others = [face for face in london if int(face.record.person) % 4 != 1]
-    write_embedding("learnt", partial(metric.embed, mesh=mesh), others, pointing)
-
-    # A shared room does not make faces alike to SFace, so Pointing'04's ten people would add only a noisy tail.
+    # A shared room does not make faces alike to a network, so Pointing'04's ten people would add only a noisy tail.
+    embed, unseen = partial(network.embed, bundle=bundle), [face for face in london if held_back(face.record.file)]
+    # FairFace has few glasses. With all of LFW's faces in the cohort, fewer people are named and no fewer strangers.
+    wearers = [sample for sample in cohort[-COHORT_LFW_FACES:] if wears_glasses(describe(*sample, bundle), bundle)]
+    vectors = Cohort.fit(np.array([embed(sample) for sample in cohort[:NETWORK_FAIRFACES] + wearers]))
+    write("learnt", Embedding(embed, vectors, network.COHORT_SPREAD), vectors, unseen)
     write_embedding("sface", open_sface(models / download.FILE).embed, london)
 
 
-def fit_metric(wild: Sequence[SampledFace], studio: Sequence[SampledFace], mesh: Mesh) -> Metric:
-    (features, people, _), (posed, sitters, views) = _halves(wild, mesh), _halves(studio, mesh)
-    within = within_covariance(features, people) + STUDIO_PAIRS_WEIGHT * within_covariance(posed, sitters)
-    looks = np.array([posed[views == view].mean(0) for view in np.unique(views)]) - features.mean(0)
-    return Metric.fit(features, within, STUDIO_LOOK_WEIGHT * looks.T @ looks / len(looks))
+def wears_glasses(face: Face, bundle: Bundle) -> bool:
+    parsing = Parsing.of(face, bundle)
+    area = parsing.chance(*GLASSES_PARTS).sum() * (parsing.frame.scale / face.frame.scale) ** 2
+    return bool(area > LEAST_GLASSES_SHARE)
 
 
-def _halves(faces: Sequence[SampledFace], mesh: Mesh) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the features of every half face in view, with its person and its photo's folder."""
-    features, weights = map(np.concatenate, zip(*(halves_of(face.sample, mesh) for face in faces), strict=True))
-    labels = np.repeat([(face.record.person, Path(face.record.file).parent.name) for face in faces], 2, axis=0)
-    shown = weights > LEAST_HALF_WEIGHT
-    return features[shown], labels[shown, 0], labels[shown, 1]
+def wild_strangers(data: Path) -> list[list[Record]]:
+    """Return populations that no recogniser was fitted to: LFW, and each FairFace group."""
+    lfw, fairface = ([r for r in records if held_back(r.file)] for records in _photographed_once(data))
+    return [lfw[:LFW_STRANGERS], *by_group(fairface, STRANGERS_PER_GROUP).values()]
+
+
+def cohort_records(data: Path) -> list[Record]:
+    lfw, fairface = ([r for r in records if not held_back(r.file)] for records in _photographed_once(data))
+    return fairface[:COHORT_FAIRFACES] + lfw[:COHORT_LFW_FACES]
+
+
+def _photographed_once(data: Path) -> tuple[list[Record], list[Record]]:
+    photos = Counter(record.person for record in datasets.lfw(data))
+    return shuffled([r for r in datasets.lfw(data) if photos[r.person] == 1]), shuffled(datasets.fairface(data))
 
 
 def stranger_scores(

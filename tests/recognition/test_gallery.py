@@ -247,8 +247,8 @@ def test_a_name_stays_text_in_csv(gallery, demo, name, cell):
 def test_a_thumbnail_is_drawn_once_and_goes_with_its_photo(demo, monkeypatch):
     gallery = Gallery()
     gallery.enrol("A", demo("Blend_A")[0])
-    strip, photo = people_strip(gallery.people, unsaved=False), weakref.ref(gallery.people["A"][0])
+    strip, photo = people_strip(gallery.people), weakref.ref(gallery.people["A"][0])
     monkeypatch.delattr(Entry, "picture")
-    assert people_strip(gallery.people, unsaved=False) == strip
+    assert people_strip(gallery.people) == strip
     gallery.remove("A")
     assert photo() is None

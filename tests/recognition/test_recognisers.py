@@ -5,11 +5,11 @@ from scipy.fft import dctn
 from scipy.special import softmax
 from scipy.stats import norm
 
+from facecore import find_faces
 from facecore.bundle import default_bundle
 from facecore.recognition import mrh
 from facecore.recognition.embedding import Cohort, Embedding, unit
 from facecore.recognition.interface import Sample
-from facecore.recognition.learnt import Metric, halves_of, within_covariance
 from facecore.recognition.methods import recogniser_of
 from facecore.recognition.options import STRANGER_RATES
 from facecore.recognition.thresholds import PAIRINGS, Thresholds
@@ -36,24 +36,21 @@ def test_em_finds_two_clusters(rng):
     np.testing.assert_allclose(words.weights[order], [0.75, 0.25], atol=0.02)
 
 
-def test_the_metric_ignores_a_large_direction_that_varies_within_people(rng):
-    people = np.repeat(np.arange(200), 3)
-    features = np.c_[rng.normal(0, 3, 600), 2 * rng.normal(size=200)[people] + rng.normal(0, 0.1, 600)]
-    lighting, identity = np.abs(
-        Metric.fit(features, within_covariance(features, people), dimensions=1).projection[:, 0]
-    )
-    assert identity > 10 * lighting
-
-
-def test_a_turned_face_is_described_by_the_half_that_it_shows(demo, mesh):
-    left, right = (halves_of(Sample.of(demo(f"{letter}_turned")[0]), mesh)[1] for letter in "AB")
-    assert left.tolist() == [0, 1] and right.tolist() == [1, 0]
+def test_the_offline_default_knows_a_blurred_grey_mirrored_or_turned_face(demo):
+    recogniser, face = recogniser_of("learnt", default_bundle()), demo("Blend_A")[0]
+    grey = cv2.cvtColor(cv2.cvtColor(face.photo, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    photos = cv2.GaussianBlur(face.photo, (0, 0), face.frame.scale / 100), grey, face.photo[:, ::-1].copy()
+    own = [*(find_faces(photo)[0] for photo in photos), demo("A_turned")[0]]
+    others = [demo(f"Blend_{letter}")[0] for letter in "BCDEF"]
+    code, *codes = (recogniser.template(Sample.of(one)).code for one in (face, *own, *others))
+    cosines = np.array(codes) @ code
+    assert cosines[: len(own)].min() > cosines[len(own) :].max() + 0.1
 
 
 def test_the_offline_default_ignores_dim_light(demo):
     recogniser, sample = recogniser_of("learnt", default_bundle()), Sample.of(demo("Blend_A")[0])
     dim = sample._replace(rgb=cv2.convertScaleAbs(sample.rgb, alpha=0.5))
-    assert recogniser.template(sample).code @ recogniser.template(dim).code > 0.97
+    assert recogniser.template(sample).code @ recogniser.template(dim).code > 0.9
 
 
 def test_the_same_cosine_scores_less_between_faces_of_a_crowded_kind(rng):

@@ -16,7 +16,7 @@ from facecore.face.parts import Part
 from facecore.geometry.align import Frame, Window
 from facecore.geometry.regions import five_points
 from facecore.photo import save_photo
-from facecore.training import pipeline, samples, textures
+from facecore.training import identities, pipeline, samples, textures
 from facecore.training.packing import joined, webp
 from facecore.training.parsing import collage, heads
 from facecore.training.skin import portraits
@@ -28,13 +28,16 @@ from facecore.training.networks import (  # noqa: E402
     build,
     critics,
     detector,
+    disguise,
     finisher,
+    identity_teacher,
     landmarks,
     layers,
     loop,
     pairs,
     parser,
     quantise,
+    recogniser,
     renderer,
     skins,
     warm_start,
@@ -47,6 +50,7 @@ TRAINERS = {
     "parser": parser,
     "renderer": renderer,
     "finisher": finisher,
+    "recogniser": recogniser,
 }
 SET = "utkface"
 
@@ -55,6 +59,22 @@ def write_labels(path, files, faces):
     rows = [[*f.box[:2], *np.subtract(f.box[2:], f.box[:2]), *five_points(f.landmarks)[:, :2].flat, 1] for f in faces]
     windows, meshes = [[0, 0, *f.photo.shape[1::-1]] for f in faces], [f.landmarks for f in faces]
     np.savez(path, photo=files, row=rows, mesh=meshes, window=windows, alone=[True] * len(faces))
+
+
+def write_teacher(path):
+    """A thin MobileFaceNet of random weights."""
+    kernels = {"conv1.{}": (8, 3, 3, 3), "dw_conv1.{}": (8, 1, 3, 3), "conv2.{}": (8, 128, 1, 1)}
+    kernels |= {"linear7.{}": (8, 1, 7, 6), "linear1.{}": (128, 8, 1, 1)}
+    named = {(name.format("conv"), name.format("bn")): shape for name, shape in kernels.items()}
+    widths = [8, *[64] * 5, *[128] * 10]
+    for block in range(identity_teacher.BLOCKS):
+        shapes = {0: (8, widths[block], 1, 1), 3: (8, 1, 3, 3), 6: (widths[block + 1], 8, 1, 1)}
+        named |= {(f"blocks.{block}.conv.{i}", f"blocks.{block}.conv.{i + 1}"): shape for i, shape in shapes.items()}
+    tensors, random = {}, torch.Generator().manual_seed(0)
+    for (conv, norm), shape in named.items():
+        tensors[f"{conv}.weight"] = torch.randn(shape, generator=random) / (2 * np.prod(shape[1:])) ** 0.5
+        tensors |= torch.nn.BatchNorm2d(shape[0]).state_dict(prefix=f"{norm}.")
+    torch.save({"net_state_dict": tensors}, path)
 
 
 def parsed_head(face):
@@ -86,6 +106,10 @@ def data(tmp_path_factory, example_paths, mesh):
         patch.setattr(portraits, "SETS", [SET])
         portraits.pack_portraits(data, work, default_bundle())
         textures.unwrap_sets(data, work, default_bundle())
+        patch.setattr(identities, "SETS", [SET])
+        patch.setattr(identities, "CENTRED_FACE_SHARES", {SET: 0.5})
+        write_teacher(data / identities.TEACHER)
+        identities.pack_identities(data, data, work, default_bundle())
     heads.write_heads(work, "celebamask.taught", [parsed_head(face) for face in faces])
     np.savez(work / "heads" / "hands.npz", **joined("rgba", [webp(np.full((32, 32, 4), 200, np.uint8))]))
     return data
@@ -95,6 +119,8 @@ def data(tmp_path_factory, example_paths, mesh):
 def work(data, tmp_path, monkeypatch):
     for module in (detector, landmarks, attributes, pairs, skins):
         monkeypatch.setattr(module, "SETS", {SET: 1})
+    monkeypatch.setattr(identities, "SETS", [SET])
+    monkeypatch.setattr(disguise, "FITTED_FACES", 20)
     monkeypatch.setattr(quantise, "CALIBRATION_SETS", [SET])
     monkeypatch.setattr(quantise, "PHOTOS_PER_SET", 2)
     monkeypatch.setattr(collage, "SET_SHARES", {"celebamask": 1})
@@ -105,6 +131,7 @@ def work(data, tmp_path, monkeypatch):
     monkeypatch.setattr(finisher, "MEASURED_BATCHES", 1)
     monkeypatch.setattr(landmarks, "MODE_SAMPLES", 200)
     monkeypatch.setattr(warm_start, "MEASURED_BATCHES", 1)
+    monkeypatch.setattr(recogniser, "DISGUISED_SHARE", 0.5)
     monkeypatch.setattr(loop, "BATCH", 8)
     monkeypatch.setattr(loop, "monotonic", count(step=60).__next__)
     monkeypatch.setenv("FACECORE_BUNDLE", "")

@@ -65,23 +65,43 @@ def timed_steps(checkpoint: Path, minutes: float, network: nn.Module, aids: dict
                 saved_at = spent
 
 
-def fit(network: nn.Module, losses: Losses, checkpoint: Path, minutes: float, rate: float, decay: float) -> None:
+def _as_matrix(kernels: Tensor) -> Tensor:
+    return kernels.permute(0, 2, 3, 1).view(len(kernels), -1)
+
+
+def fit(
+    network: nn.Module,
+    losses: Losses,
+    checkpoint: Path,
+    minutes: float,
+    rate: float,
+    decay: float,
+    orthogonal: bool = False,
+) -> None:
+    """With `orthogonal`, full convolutions take Muon's steps (Jordan et al. 2024): dearer than Adam's, but fewer."""
     network.to(memory_format=torch.channels_last)
-    weights, others = ([p for p in network.parameters() if (p.ndim > 1) == wide] for wide in (True, False))
-    optimiser = torch.optim.AdamW(
-        [{"params": weights, "weight_decay": decay}, {"params": others, "weight_decay": 0}],
-        betas=(0.9, 0.98),
-        fused=True,
-    )
-    for step in timed_steps(checkpoint, minutes, network, {"optimiser": optimiser}):
+    full = (m.weight for m in network.modules() if orthogonal and isinstance(m, nn.Conv2d) and m.groups == 1)
+    matrices = {kernels: _as_matrix(kernels.detach()) for kernels in full}  # each shares its kernels' memory
+    rest = [p for p in network.parameters() if p not in matrices]
+    weights, others = ([p for p in rest if (p.ndim > 1) == wide] for wide in (True, False))
+    groups = [{"params": weights, "weight_decay": decay}, {"params": others, "weight_decay": 0}]
+    optimisers: dict[str, torch.optim.Optimizer] = {
+        "optimiser": torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    }
+    if matrices:
+        optimisers["muon"] = torch.optim.Muon(matrices.values(), weight_decay=decay, adjust_lr_fn="match_rms_adamw")
+    for step in timed_steps(checkpoint, minutes, network, optimisers):
         if step.fine_tuning and step.done == 0:
             unfold_batch_norms(network, lambda: losses(0))
         pace = min(step.done / WARM_UP, (step.number + 1) / 50, 1) * (1 + math.cos(math.pi * step.done)) / 2
-        for group in optimiser.param_groups:
-            group["lr"] = rate * step.rate_share * pace
         named = losses(step.done)
-        optimiser.zero_grad()
+        network.zero_grad()
         torch.stack(list(named.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-        optimiser.step()
+        for kernels, matrix in matrices.items():
+            matrix.grad = None if kernels.grad is None else _as_matrix(kernels.grad)
+        for optimiser in optimisers.values():
+            for group in optimiser.param_groups:
+                group["lr"] = rate * step.rate_share * pace
+            optimiser.step()
         step.show(named)

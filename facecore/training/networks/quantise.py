@@ -14,6 +14,8 @@ from facecore.aging.options import SLIDER_AGE_RANGE, Options
 from facecore.bundle import Bundle
 from facecore.face.finder import faces_in
 from facecore.photo import load_photo
+from facecore.recognition.interface import Sample
+from facecore.recognition.network import embed
 from facecore.training import datasets
 from facecore.training.networks.build import stored_in_half
 
@@ -37,6 +39,7 @@ PLANS: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
         ("/backbone", "/sides", "/top_down", "/fine_hint", "/coarse_hint", "/Add"),
     ),
     **dict.fromkeys(["renderer", "finisher"], (_SKIN, ("/reading", "/writing.2", "/writing.1"))),
+    "recogniser": (_BODY, tuple(f"/blocks/blocks.{block}/" for block in range(15))),
 }
 
 
@@ -61,12 +64,13 @@ class _Reader:
 
 
 def calibration_inputs(data: Path, bundle: Bundle) -> dict[str, list[Inputs]]:
-    """Return what each network sees while training photos are found and aged."""
+    """Return what each network sees while training photos are found, aged and recognised."""
     watched, random = _Watched(bundle.folder), np.random.default_rng(0)
     records = [record for name in CALIBRATION_SETS for record in _some(getattr(datasets, name)(data), random)]
     for index in random.permutation(len(records)):
         for face in faces_in(load_photo(data / records[index].file), watched)[:1]:
             study_with(face, random.uniform(*SLIDER_AGE_RANGE), Options(), watched)
+            embed(Sample.of(face), watched)
     return watched.asked
 
 
