@@ -90,3 +90,10 @@ def lash_zone(atlas: Atlas) -> np.ndarray:
 @cache
 def lip_zone(atlas: Atlas) -> np.ndarray:
     return soft_region(atlas, [regions.LIPS], 0.006, 0.006)
+
+
+@cache
+def finished_zone(atlas: Atlas) -> np.ndarray:
+    """All but the temples, where the finisher would paint the shadow of another hairline."""
+    x, y = atlas.places
+    return painted_zone(atlas) * (1 - ramp(np.abs(x) - 0.25 * y, 0.34, 0.42) * ramp(y, -0.2, -0.3))

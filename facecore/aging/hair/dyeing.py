@@ -20,13 +20,13 @@ GREY_WARMTH = 1.1, 0.85  # log red over blue beside the skin's: from fair hair t
 GREY_LEVELS = 0.17, 0.3  # of white: from hair that is still dark to hair with grey in it
 PALER_THAN_DYE = 0.85, 1.2  # hair that is darker than the colour has not lost its own
 SCALP_WARMTH = 0.25, 1.05  # from the hair's warmth to the skin's: what is as warm as skin is scalp
-ROOT_REACH, SCALP_REACH = 0.022, 0.08  # face heights from the skin: the hairline's softness, and where scalp may show
-STRAND_SPREAD, LOCK_SPREAD, DRAWN_SPREAD, MOST_RELIEF_GAIN = 0.13, 0.24, 0.1, 3.5  # log brightness, but the last
+ROOT_REACH, SCALP_REACH = 0.022, 0.04  # face heights from the skin: the hairline's softness, and where scalp may show
+STRAND_SPREAD, LOCK_SPREAD, DRAWN_SPREAD, MOST_RELIEF_GAIN = 0.18, 0.32, 0.14, 3.5  # log brightness, but the last
 STRAND_HOLD = 3.0  # thin hair is dense along its strands, and bare between them
 WHISKER_SPREAD, WHISKER_FEATHER, SKIN_BETWEEN = 0.2, 0.018, 0.16  # log brightness; face heights; share
 WHISKER_WARMTH = 1.25, 0.6  # from skin to a grey whisker
 BRIGHTEST_FORM = 0.8  # log brightness
-GLOSS = 45.0  # grey levels that the palest locks still mirror
+GLOSS = 70.0  # grey levels that the palest locks still mirror
 
 
 def guessed_colour(head: Head) -> Colour:

@@ -22,7 +22,7 @@ DENSE_DARKNESS = 0.85  # log brightness below the bare skin's, at which hair hid
 BEARD_CHANCES, BROW_CHANCES = (0.35, 0.9), (0.2, 0.7)  # over which the parser comes to be believed
 WHISKER_GRAIN, MOST_DOUBT = (0.012, 0.04), 0.75  # log brightness; share
 BEARD_SHARE = 0.8  # the shadows between whiskers stay
-BROW_SHARE = 0.5  # brows grey later than the rest, and a face without them is a stranger's
+BROW_SHARE = 0.35  # brows grey later than the rest, and a face without them is a stranger's
 FEATHER_ROOM = 0.018  # face heights round a beard, over which its dye runs out
 FAINTEST_COVER = 0.004  # one grey level
 

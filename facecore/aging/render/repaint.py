@@ -15,9 +15,12 @@ from facecore.aging.options import Options
 from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render.change import Canvas
 from facecore.aging.render.skin import SkinPainter
-from facecore.aging.schedule import ADULT_TEETH, WHISKERS, between
+from facecore.aging.schedule import ADULT_TEETH, SAG, WHISKERS, between
 from facecore.aging.teeth import NewTeeth, Teeth
 from facecore.face.face import Face
+from facecore.geometry.filters import ramp
+
+RENEWING_SAG = 0.85, 1.1
 
 
 def scalp_recolouring(
@@ -50,10 +53,7 @@ class Painter(SkinPainter):
         canvas, amount = Canvas.of(self.head), grey_gained(self.face, self.age, self.options)
         shaving = max(-between(WHISKERS, self.face.age, self.age), 0)
         self.paint_skin(canvas, shaving)
-        if grown := between(ADULT_TEETH, self.face.age, self.age):
-            teeth = self.bundle.model("teeth", Teeth)
-            row = teeth.adult if grown > 0 else teeth.milk
-            self.picture.teeth.get(grown > 0, lambda: NewTeeth.of(self.head, row)).apply(canvas, min(2 * abs(grown), 1))
+        self._paint_teeth(canvas)
         if recolouring := scalp.result():
             recolouring.apply(canvas, abs(amount))
             self._whiskers(_dye(amount, self.picture, self.person, self.options)).apply(
@@ -62,6 +62,15 @@ class Painter(SkinPainter):
         if receded := recession(self.face, self.age, self.options, self.bundle):
             self.picture.thinning.get(None, lambda: Thinning.of(self.head)).apply(canvas, receded)
         return canvas
+
+    def _paint_teeth(self, canvas: Canvas) -> None:
+        """New ones come with growing up or down, and replace the worn teeth of a very old face made young."""
+        grown = between(ADULT_TEETH, self.face.age, self.age)
+        renewed = float(ramp(between(SAG, self.age, self.face.age), *RENEWING_SAG))
+        if amount := min(2 * abs(grown), 1) or renewed:
+            teeth, is_adult = self.bundle.model("teeth", Teeth), grown >= 0
+            row = teeth.adult if is_adult else teeth.milk
+            self.picture.teeth.get(is_adult, lambda: NewTeeth.of(self.head, row)).apply(canvas, amount)
 
     def _whiskers(self, dye: Colour | None) -> Recolouring:
         head, facial = self.head, self.facial_hair()

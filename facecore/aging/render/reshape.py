@@ -15,7 +15,7 @@ from facecore.geometry.mesh import Mesh
 from facecore.geometry.warp import look_up, pixel_places
 
 # The landmark teacher pulls a child towards its average adult. Between adults, the sag does part of the work.
-TREND_GAIN, GROWTH_GAIN = 0.7, 1.5
+TREND_GAIN, RENEWAL_GAIN, GROWTH_GAIN = 0.4, 0.9, 1.5
 PERSONAL_GAIN = 1.4  # it pulls every build and every nose towards the average too
 # On the right of the frontal face: centre, radius, and movement at full sag. All in face heights.
 SAGS = {
@@ -44,7 +44,8 @@ LEAST_THING_AREA = 0.01  # square face heights
 def displacement(head: Head, predicted: np.ndarray, personal: np.ndarray, from_age: float, to_age: float) -> np.ndarray:
     """Return each landmark's movement in the view, taken from the eyes, whose span grows as the skull does."""
     mean = head.mesh.mean_shape
-    gain = TREND_GAIN + (GROWTH_GAIN - TREND_GAIN) * abs(between(CHILDHOOD, from_age, to_age))
+    gain = TREND_GAIN if to_age > from_age else RENEWAL_GAIN
+    gain += (GROWTH_GAIN - gain) * abs(between(CHILDHOOD, from_age, to_age))
     movement = gain * predicted + PERSONAL_GAIN * personal + between(SAG, from_age, to_age) * _sag(head.mesh)
     growth = between(BUILD, from_age, to_age)
     for eye in regions.EYES:

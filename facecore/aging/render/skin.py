@@ -17,13 +17,15 @@ from facecore.aging.skin import features, finisher, shading
 from facecore.aging.skin.creases import SEARCH_AGE, Creases, FittedCreases, SketchedCreases
 from facecore.aging.skin.detail import DetailBank
 from facecore.aging.skin.redrawing import OwnSkin, Redrawing
-from facecore.aging.zones import painted_zone
+from facecore.aging.zones import finished_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.geometry.filters import times
 
 GRAIN_GAIN = 2.0  # unwrapping a donor and laying it on a face soften its finest lines twice
-FINISH_SHARE = 1.0
+# It was charged for every change, and so stops short. More than this among creases shows as mottling.
+FINISH_SHARE, CREASED_FINISH_SHARE = 1.6, 1.3
+FINEST_FADE = 0.45  # of what is finer than the view, where lashes and lines have gone
 MOST_WHITENING = 0.6  # of the dulling at full sag
 SHAVEN_PORES = 0.8  # how much of what is finer than the view goes with a beard
 PORE_GAIN = 0.25  # at full creasing, for pores finer than the view
@@ -66,7 +68,9 @@ class SkinPainter:
         depth = max(creasing, 0) * self.options.wrinkles
         redrawing = self._finished(depth)
         ratio = head.warp_to_photo(redrawing.ratio, atlas)
-        fine = -head.warp_to_photo(redrawing.faded, atlas) * features.fine_features(head)
+        faded = head.warp_to_photo(redrawing.faded, atlas)
+        fine = -faded * features.fine_features(head)
+        canvas.contrast[box] -= FINEST_FADE * faded * head.skin
         if depth:
             fine += (
                 GRAIN_GAIN
@@ -100,8 +104,8 @@ class SkinPainter:
         correction = finisher.finish(redrawn, finisher.conditions(face.age, self.aim, female), self.bundle)
         # The wrinkle control governs the part of the years gained in which skin creases.
         creasing = min(max(between(CREASES, face.age, self.age), 0) * 2, 1)
-        share = FINISH_SHARE * (1 + creasing * 0.5 * (self.options.wrinkles - 1))
-        redrawing.ratio[rows] += times(correction, share * painted_zone(self.head.atlas))
+        share = FINISH_SHARE + creasing * (CREASED_FINISH_SHARE * (1 + self.options.wrinkles) / 2 - FINISH_SHARE)
+        redrawing.ratio[rows] += shading.tinted(correction * (share * finished_zone(self.head.atlas)))
         shading.keep_tone(skin, redrawing.ratio[rows])
         if depth and (spotting := between(SPOTS, face.age, self.age)):
             redrawing.ratio[:] += self.creases().spots * (spotting * min(self.options.wrinkles, 1))

@@ -17,8 +17,10 @@ from facecore.geometry.filters import blur, log_levels, ramp, resized
 SEARCH_AGE = 75  # creases are chosen once, to suit the face at this age
 CRISP = 0.45  # the sharpness of a well-focused photo
 BLUR_WHEN_SOFT = 0.02  # face heights of blur on the creases, per unit of sharpness missing
+DEEPEST = 0.33  # log brightness; a darker line looks drawn on
 GRAIN_BLUR = 0.0042  # face heights; the renderer draws nothing finer
 NECK_FADE = 1.0, 0.75  # face heights; lower down, the donors' layers hold collars and necklaces
+NECK_SHARE = 0.6
 NOSE_SHARE = 0.25  # a donor's nose would show through
 CHEEK_SHARE = 0.55  # there, a line that follows another's expression looks like a scar
 BRUSH_FEATHER = 0.007  # face heights
@@ -49,7 +51,7 @@ class Creases:
     def lit(self, skin: Complexion, bank: DetailBank) -> tuple[np.ndarray, np.ndarray]:
         """Return the ratio as deep and as sharp as one photo would show it, and its valleys."""
         depth = resized(bank.depth_in(skin.light_measures).astype(np.float32), self.ratio.shape)
-        ratio = _softened(skin, self.ratio) * depth
+        ratio = DEEPEST * np.tanh(_softened(skin, self.ratio) * depth / DEEPEST)
         return ratio, valleys(resized(ratio, skin.bare.shape))
 
 
@@ -92,7 +94,7 @@ def _donor_zone(atlas: Atlas) -> np.ndarray:
     x, y = atlas.places
     cheeks = ramp(np.abs(x), 0.1, 0.18) * ramp(y, -0.04, 0.08) * ramp(y, 0.55, 0.42)
     shares = (1 - (1 - NOSE_SHARE) * nose_zone(atlas)) * (1 - (1 - CHEEK_SHARE) * cheeks)
-    return lined_zone(atlas) * ramp(y, *NECK_FADE) * shares
+    return lined_zone(atlas) * ramp(y, *NECK_FADE) * shares * (NECK_SHARE + (1 - NECK_SHARE) * ramp(y, 0.55, 0.45))
 
 
 def _softened(skin: Complexion, ratio: np.ndarray) -> np.ndarray:

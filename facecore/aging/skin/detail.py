@@ -25,7 +25,7 @@ SEAM_WEIGHT = 0.05
 COHERENCE = 0.9  # how far a patch goes by its whole region, since a fold runs through several
 SMILE_COSTS = np.array([0, 0, 0.08, 0.08, 0.25, 0.25, 0.25, 0, 0])  # per unit of difference, by row
 MAN_FOR_WOMAN_COSTS = np.array([0.1, 0.1, 0.1, 0.1, 9, 9, 9, 9, 9])
-DEPTH_RANGE = 0.9, 1.25  # the renderer and the camera's shoulder soften creases in bright light too
+DEPTH_RANGE = 0.75, 1.25  # the renderer and the camera's shoulder soften creases in bright light too
 VARIATION_NOISE = 0.15  # of the cost; enough to reorder the plausible patches, not to admit the poor ones
 
 

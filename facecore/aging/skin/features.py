@@ -8,13 +8,15 @@ from facecore.aging.skin.complexion import COMPLEXION_FACE_PX
 from facecore.face.parts import Part
 from facecore.geometry.filters import blur, ramp
 
+PORE_DEPTH = 0.01  # log brightness; what is fainter than this stays
 TEETH_DULLING, SCLERA_DULLING = np.array([-0.07, -0.11, -0.17]), np.array([-0.05, -0.09, -0.13])  # log RGB
 
 
 def fine_features(head: Head) -> np.ndarray:
-    """Return the log brightness, over the skin box, of what is too fine for the renderer: single lashes and hairs."""
+    """Return the log brightness, over the skin box, of what is too fine for the renderer: lashes and fine lines."""
     levels = head.log_luminance[head.skin_box.slices]
-    return levels - blur(levels, 0.7 * head.face_px / COMPLEXION_FACE_PX)
+    fine = levels - blur(levels, 0.8 * head.face_px / COMPLEXION_FACE_PX)
+    return fine - fine.clip(-PORE_DEPTH, PORE_DEPTH)
 
 
 def dulling(head: Head) -> np.ndarray:

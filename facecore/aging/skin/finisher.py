@@ -1,6 +1,5 @@
 """A small network that corrects redrawn skin until it passes for a photograph of that age."""
 
-import cv2
 import numpy as np
 
 from facecore.bundle import Bundle
@@ -14,5 +13,5 @@ def conditions(from_age: float, to_age: float, female: bool) -> np.ndarray:
 
 
 def finish(redrawn: np.ndarray, settings: np.ndarray, bundle: Bundle) -> np.ndarray:
-    """Return the log-ratio to add to redrawn skin, which is log RGB in the mean shape."""
-    return cv2.merge(list(bundle.run("finisher", redrawn.transpose(2, 0, 1)[None], settings[None])[0][0]))
+    """Return the log brightness to add to redrawn skin, which is log RGB in the mean shape."""
+    return bundle.run("finisher", redrawn.transpose(2, 0, 1)[None], settings[None])[0][0, 0]

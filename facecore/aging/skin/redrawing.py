@@ -16,17 +16,18 @@ from facecore.aging.zones import beard_zone, brow_zone, crease_zone, lash_zone, 
 from facecore.bundle import Bundle
 from facecore.geometry.filters import blur, luminance, ramp, spread, times
 
-DONOR_DEPTHS = np.array([1.7, 0.25], np.float32)[:, None, None]  # lines, and folds: a stranger's folds cost likeness
+DONOR_DEPTHS = np.array([2.7, 0.15], np.float32)[:, None, None]  # lines, and folds: a stranger's folds cost likeness
 OWN_DEEPENING = 0.3
-YOUNG_VALLEYS = np.array([0.3, 0.6], np.float32)[:, None, None]  # those that never crease, beside a face of 70's
+YOUNG_VALLEYS = np.array([0.12, 0.3], np.float32)[:, None, None]  # those that never crease, beside a face of 70's
 RIDGE_SHARE, BRIGHTEST_RIDGE = 0.75, 0.14  # log brightness
 TREND_BLUR, FINE_TREND_SHARE = 0.03, 0.4  # face heights; the renderer draws the finer part of the trend too
-GROWTH_TREND_GAIN = 0.75  # added, as a child grows: the mean of many faces is flatter than any
+# Added as a child grows, and as the old grow young: the mean of many faces is flatter than any.
+GROWTH_TREND_GAIN, RENEWAL_TREND_GAIN = 0.75, 0.4
 STUBBLE_BLUR, STUBBLE_LEFT_OUT = 0.012, 0.6  # face heights; share
 SHADOW_BLUR = 0.06  # face heights; what is darker than usual over such a width is a shadow, and does not fade
 # Shares of the way from the person's own to a usual face's: in old age, and from an adult to a child.
 LASH_FADE, BROW_FADE, LIP_FADE = (0.55, 0.8), (0.3, 0.55), (0.3, 0.9)
-EVENING = 0.75, 0.45  # of plain skin: from old age to youth, and from an adult to a child
+EVENING = 0.85, 0.45  # of plain skin: from old age to youth, and from an adult to a child
 MOST_LOOSENING = 0.95
 PORE_BLUR_PX = 0.7
 
@@ -34,7 +35,7 @@ PORE_BLUR_PX = 0.7
 @dataclass(frozen=True)
 class Redrawing:
     ratio: np.ndarray  # log RGB
-    faded: np.ndarray  # the share of lashes, brows and lips that has gone
+    faded: np.ndarray  # the share of lashes, brows and lines that has gone
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,9 @@ class OwnSkin:
         guided = shading.on_plain_skin(skin, trend)
         growing = max(between(CHILDHOOD, age, self.age), 0)
         broad = blur(guided, TREND_BLUR * skin.atlas.face_px)
-        guided += (1 - FINE_TREND_SHARE) * (1 - growing) * (broad - guided) + GROWTH_TREND_GAIN * growing * guided
+        renewing = float(np.clip(between(SAG, age, self.age), 0, 1))
+        guided += (1 - FINE_TREND_SHARE) * (1 - max(growing, renewing)) * (broad - guided)
+        guided *= 1 + GROWTH_TREND_GAIN * growing + RENEWAL_TREND_GAIN * renewing
         ratio[FINISHED_ROWS] += shading.tinted(guided)
         if growing:  # the mean man has stubble, which on a smooth chin is a smudge
             darkening = np.minimum(blur(luminance(ratio), STUBBLE_BLUR * skin.atlas.face_px), 0)
@@ -95,4 +98,6 @@ class OwnSkin:
         plain = min(younger * EVENING[0] + childlike * EVENING[1], MOST_LOOSENING) * crease_zone(atlas) * skin.bare
         tint = towards - spread((1 - 0.7 * childlike) * (paler - 0.5 * blur(paler, 0.03 * atlas.face_px)))
         tint = times(tint, min(lips, MOST_LOOSENING) * lip_zone(atlas) * (skin.seen - skin.bare))
-        return times(towards, faded) + times(blur(towards, PORE_BLUR_PX), plain * (1 - faded)) + tint, faded
+        return times(towards, faded) + times(blur(towards, PORE_BLUR_PX), plain * (1 - faded)) + tint, np.maximum(
+            faded, plain
+        )

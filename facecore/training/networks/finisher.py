@@ -1,6 +1,6 @@
 """The finisher: it corrects redrawn skin until a critic cannot tell it from real skin of that age.
 
-Everything happens in the mean shape and in log RGB. No judge takes part.
+It changes only the brightness, since whatever colour it adds shows as a stain. No judge takes part.
 """
 
 import copy
@@ -15,13 +15,14 @@ from torch.nn import functional
 from facecore.aging.skin.shading import SHADE_TINT
 from facecore.bundle import Bundle
 from facecore.training.networks import loop
-from facecore.training.networks.critics import AgeReader, Critic, Features, critic_view
+from facecore.training.networks.critics import Critic, Features, Readers
 from facecore.training.networks.pairs import HEIGHT, WIDTH, AgePairs
 
 INPUT_SHAPES = [(1, 3, HEIGHT, WIDTH), (1, 3)]
 FULL_EFFECT_GAP = 0.1  # in the square root of age / 100; with no gap there is no change
-WEIGHTS = {"fool": 1.0, "age": 5.0, "change": 2.0, "colour": 45.0, "tone": 8.0, "blotch": 150.0}
+WEIGHTS = {"fool": 2.0, "age": 5.0, "stranger": 2.5, "change": 1.0, "tone": 10.0, "blotch": 150.0}
 RATES = {"learner": 4e-4, "critic": 1.5e-3}
+ALIKE_ENOUGH = 0.88
 MEASURED_BATCHES = 30
 
 
@@ -48,7 +49,7 @@ class Network(nn.Module):
         self.reading = nn.ModuleList(Block(width) for width in widths[1:])
         self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
         self.writing = nn.ModuleList(Block(width) for width in widths[:-1])
-        self.out = nn.Conv2d(widths[0], 12, 3, 1, 1)
+        self.out = nn.Conv2d(widths[0], 4, 3, 1, 1)
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d):
                 nn.init.xavier_normal_(layer.weight)
@@ -75,7 +76,7 @@ class Network(nn.Module):
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
     """`network` ends as a running average of the one that learns."""
     pairs, learner, critic = AgePairs(work, bundle), copy.deepcopy(network), Critic()
-    features, reader = Features(), AgeReader(bundle)
+    features = Features(readers := Readers(bundle))
     parts: dict[str, nn.Module] = {"learner": learner, "critic": critic}
     optimisers = {
         name: torch.optim.AdamW(part.to(memory_format=torch.channels_last).parameters(), 1, (0.3, 0.99), fused=True)
@@ -84,25 +85,24 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
     aids = parts | {f"{name} optimiser": optimiser for name, optimiser in optimisers.items()}
     count = loop.BATCH // 8
     for batch in (pairs.draw(count) for _ in range(MEASURED_BATCHES)):
-        critic.measure(features(critic_view(batch.real, batch.shared)))
+        critic.measure(features(batch.real, batch.shared))
 
     for step in loop.timed_steps(checkpoint, minutes, network, aids):
         batch = pairs.draw(count)
         claim, false_claim = batch.conditions[:, 1:], batch.conditions[:, ::2]
         with loop.half_precision():
-            change = learner(batch.uncovered, batch.conditions) * batch.paintable
-            finished = batch.redrawn + change
-            fake_odds = critic(features(critic_view(finished, batch.shared)), claim)
-            real_odds = critic(features(critic_view(batch.real, batch.shared)), claim, false_claim)
-            apparent = reader(finished)
-        grey = change.mean(1, keepdim=True)
+            grey = learner(batch.uncovered, batch.conditions) * batch.paintable
+            finished = batch.redrawn + grey * torch.tensor(SHADE_TINT)[:, None, None]
+            fake_odds = critic(features(finished, batch.shared), claim)
+            real_odds = critic(features(batch.real, batch.shared), claim, false_claim)
+            apparent, likeness = readers.root_age(finished), readers.likeness(finished, batch.own)
         own = {
             "fool": _mean(functional.softplus(-odds) for odds in fake_odds),
             "age": (apparent - claim[:, 0]).abs().mean(),
+            "stranger": (ALIKE_ENOUGH - likeness).relu().mean(),
             "change": (grey.abs() * pairs.likeness).mean(),
-            "colour": (change - grey * torch.tensor(SHADE_TINT)[:, None, None]).abs().mean(),
             "tone": functional.avg_pool2d(grey, 16, 4).abs().mean(),
-            "blotch": _blotchiness(grey, pairs.plain),
+            "blotch": torch.stack([_blotchiness(grey, pairs.plain, step_px) for step_px in (2, 4)]).sum(),
         }
         # A real face under the wrong age is a fake too, which teaches the critic what age looks like.
         gap = ((claim - false_claim)[:, :1].abs() / 0.25).clamp(max=1)
@@ -125,9 +125,11 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
         step.show(own | rival)
 
 
-def _blotchiness(grey: Tensor, zone: Tensor) -> Tensor:
-    """Return how much of a change is curved both ways at the size of a fingertip. A crease is curved one way only."""
-    smooth, zone = (functional.avg_pool2d(functional.avg_pool2d(x, 4, 2, 1), 3, 1, 1) for x in (grey, zone))
+def _blotchiness(grey: Tensor, zone: Tensor, step_px: int) -> Tensor:
+    """Return how much of a change is curved both ways over a few steps. A crease is curved one way only."""
+    smooth, zone = (
+        functional.avg_pool2d(functional.avg_pool2d(x, 2 * step_px, step_px), 3, 1, 1) for x in (grey, zone)
+    )
     middle, corners = smooth[..., 2:-2, 2:-2], smooth[..., 4:, :] - smooth[..., :-4, :]
     xx = smooth[..., 2:-2, 4:] + smooth[..., 2:-2, :-4] - 2 * middle
     yy = smooth[..., 4:, 2:-2] + smooth[..., :-4, 2:-2] - 2 * middle

@@ -56,7 +56,7 @@ class Batch:
     real: Tensor
     conditions: Tensor
     paintable: Tensor
-    shared: Tensor  # skin that both faces show, so that a fringe says nothing about which is real
+    shared: Tensor  # what both faces show, so that a fringe says nothing about which is real
 
 
 class AgePairs:
@@ -108,7 +108,7 @@ class AgePairs:
         )
         paintable, ratio = seen * self.zone, ratio * seen
         uncovered = tone + (own - tone) * seen + ratio
-        return Batch(own, own + ratio, uncovered, real, conditions, paintable, torch.minimum(paintable, real_seen))
+        return Batch(own, own + ratio, uncovered, real, conditions, paintable, torch.minimum(seen, real_seen))
 
 
 def _columns(rows: list[list]) -> list[Tensor]:
