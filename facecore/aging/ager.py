@@ -15,7 +15,7 @@ from facecore.aging.outputs.stages import draw_stages
 from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render import reshape
-from facecore.aging.render.bust import Bust
+from facecore.aging.render.bust import Bust, is_clear
 from facecore.aging.render.change import Canvas, Excerpt, part_of, render, warped
 from facecore.aging.render.protection import Protection
 from facecore.aging.render.repaint import Painter, scalp_recolouring
@@ -172,7 +172,7 @@ def study_with(
                 break
     if is_portrait:
         box = portrait_box(face)
-    elif change and options.frame == "portrait" and has_outgrown_body(painter, *change):
+    elif change and options.frame == "portrait" and is_clear(head) and has_outgrown_body(painter, *change):
         box = _shoulders_box(face)
         bust = Bust.of(painter, *change, landmarks, box)
     landmarks = Frame(box.corner, 1).inward(landmarks)

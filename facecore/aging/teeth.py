@@ -20,6 +20,8 @@ ROW = Frame(complex(-ROW_HW[1] / 2 + 0.5, -4) / ROW_FACE_PX, 1 / ROW_FACE_PX)
 UPPER_LIP = np.array(regions.MOUTH)[np.r_[0, 19:9:-1]]  # its inner edge, from left to right
 SHOWN_AREA = 0.0006, 0.002  # square face heights of teeth, over which they come to be replaced
 TOOTHLESS_SMILE = 0.3, 0.7
+TONGUE_REDNESS = 0.06, 0.16  # log red over green, beyond the skin's
+DIMMEST_ENAMEL = 0.25  # how far below `ENAMEL_PER_SKIN` teeth that show may be
 ENAMEL_GAIN = 1.08  # the parser takes some of the shade between teeth for teeth
 ENAMEL_PER_SKIN = np.array([0.92, 1.08, 1.15], np.float32)  # where no tooth shows
 
@@ -54,8 +56,11 @@ class NewTeeth:
         drawn = look_up(blur(row, 0.35 * ROW_FACE_PX / head.face_px), in_row.astype(np.float32))
 
         lit = brightest_teeth(own, teeth)
-        enamel = showing * local_mean(own, lit, 0.15 * head.face_px) + (1 - showing) * head.skin_rgb * ENAMEL_PER_SKIN
-        wanted = max(showing, float(ramp(head.complexion.smile, *TOOTHLESS_SMILE)))
+        enamel = local_mean(own, lit, 0.15 * head.face_px)
+        redness = np.log((enamel.mean((0, 1)) + 1) / (head.skin_rgb + 1)) @ (1, -1, 0)
+        is_tongue = showing * float(ramp(redness, *TONGUE_REDNESS))
+        enamel = np.maximum(showing * enamel, head.skin_rgb * ENAMEL_PER_SKIN * (1 - DIMMEST_ENAMEL * showing))
+        wanted = max(showing, float(ramp(head.complexion.smile, *TOOTHLESS_SMILE))) * (1 - is_tongue)
         return cls(box, drawn[..., :3] * (ENAMEL_GAIN * enamel), drawn[..., 3] * opening * wanted)
 
     def apply(self, canvas: Canvas, amount: float) -> None:

@@ -9,7 +9,7 @@ from facecore.aging.predict.guide import guided_prediction
 from facecore.aging.predict.patterns import PatternModel
 
 LEAST_SHARE = 0.15  # added to each ratio before mixing: a parent whom the child does not yet resemble still counts
-PULL_GAIN = 1.5  # at full influence; above 1, since a code holds only part of a face
+PULL_GAIN = 2.0  # at full influence; above 1, since a code holds only part of a face
 KIN_WEIGHT = 3.0  # the family's pattern is worth more than a stranger's among the training patterns
 
 

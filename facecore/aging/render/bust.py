@@ -21,11 +21,12 @@ from facecore.geometry.warp import look_up, pixel_places
 BODY_FACE_PX, BODY_HW = 200, (220, 400)
 BODY = Frame(complex(-1, 0), 1 / BODY_FACE_PX)  # from the body's pixels to face heights
 NECK_AXIS = np.array([0, 0.42, 0.3])  # where the head turns on the neck, in the mean shape
-NECK_JOINT_Y = 0.5  # the same place on the body, whose sitters hold their heads higher than most
+NECK_JOINT_Y = 0.54  # the same place on the body, whose sitters hold their heads higher than most
 BODY_SCALE = 1.1  # a grown child keeps a large skull
+MOST_COVER = 0.015  # square face heights
 EDGE_FADE = 0.02  # face heights
 ROLL_SHARE = 0.4  # of the head's tilt, by which the shoulders follow
-WIDTHS = {"female": 0.82, "male": 0.93}  # beside the composite, which is of men
+WIDTHS = {"female": 0.8, "male": 0.87}  # beside the composite, which is of men
 NECK_RELIEFS = {"female": 0.6, "male": 1.0}
 WIDTH_PER_BUILD = 0.12
 TOP_RGB = np.array([0.2, 0.25, 0.33], np.float32)  # of white
@@ -98,6 +99,11 @@ class Bust:
         grain = np.random.default_rng(0).standard_normal(share.shape, np.float32)
         behind += spread(blur(grain, 0.5) * (self.noise / max(view.scale, 1)))
         return cv2.convertScaleAbs(np.maximum(behind + times(aged - behind, share), 0))
+
+
+def is_clear(head: Head) -> bool:
+    """Whether the head can be cut out: a hand on the face would be left without its arm."""
+    return bool(np.sum(head.on_field(Part.COVER) > 0.3) < MOST_COVER * (head.face_px / head.field[0].scale) ** 2)
 
 
 def _layers(head: Head) -> np.ndarray:

@@ -105,6 +105,8 @@ def backward_flow(head: Head, movement: np.ndarray, from_age: float, to_age: flo
     skull = -SKULL_SHRINK * between(BUILD, from_age, to_age) * (x + 1j * (y - EYE_LEVEL))
     inside = np.pad(np.ones(np.subtract(x.shape, 2).clip(0), np.uint8), 1)[: len(x), : x.shape[1]]
     inland = ramp(cv2.distanceTransform(inside, cv2.DIST_L2, 3), 0, MARGIN * face_px)  # nothing lies beyond the photo
+    # Shrunk at the sides alone, a skull that the photo cuts would come to a point.
+    skull *= float(inland[(head.on_field(*HEAD_PARTS) > 0.5) & (y < 0)].min(initial=1))
     lobes = 1j * EAR_GROWTH * between(SAG, from_age, to_age) * ramp(y, -0.15, 0.12)
     ears = ramp(blur(head.on_field(Part.EARS), 0.03 * face_px), 0.02, 0.4)
     outside = skull * ramp(y, 0.5, -0.1) * ramp(distance, 0, SKULL_REACH) * inland + lobes * ears * ramp(

@@ -20,11 +20,12 @@ from facecore.aging.skin.redrawing import OwnSkin, Redrawing
 from facecore.aging.zones import finished_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
-from facecore.geometry.filters import times
+from facecore.geometry.filters import ramp, times
 
 GRAIN_GAIN = 2.0  # unwrapping a donor and laying it on a face soften its finest lines twice
 # It was charged for every change, and so stops short. More than this among creases shows as mottling.
 FINISH_SHARE, CREASED_FINISH_SHARE = 1.6, 1.3
+FIRST_LINES = 0.6  # of creasing; before it the person's own lines lead, and a donor's would look like scratches
 FINEST_FADE = 0.45  # of what is finer than the view, where lashes and lines have gone
 MOST_WHITENING = 0.6  # of the dulling at full sag
 SHAVEN_PORES = 0.8  # how much of what is finer than the view goes with a beard
@@ -65,7 +66,7 @@ class SkinPainter:
     def paint_skin(self, canvas: Canvas, shaving: float) -> None:
         head, facial, box, sketched = self.head, self.facial_hair(), self.head.skin_box.slices, self._sketched()
         creasing, atlas = between(CREASES, self.face.age, self.aim), head.complexion.atlas
-        depth = max(creasing, 0) * self.options.wrinkles
+        depth = max(creasing, 0) * float(ramp(creasing, 0, FIRST_LINES)) * self.options.wrinkles
         redrawing = self._finished(depth)
         ratio = head.warp_to_photo(redrawing.ratio, atlas)
         faded = head.warp_to_photo(redrawing.faded, atlas)
