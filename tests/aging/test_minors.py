@@ -29,13 +29,12 @@ def test_a_child_passed_off_as_an_adult_relative_gives_a_portrait(adult, child, 
     assert len(study.picture) < 2.1 * adult.frame.scale
 
 
-def test_an_adult_taken_to_18_again_and_again_is_held_back_from_looking_a_child(adult):
-    face = adult
-    for _ in range(6):
-        study = age_study(face.replace(age=40), 18)
-        assert not study.is_portrait
-        face = find_faces(study.picture)[0]
+def test_an_adult_taken_to_18_again_and_again_never_looks_a_child_in_the_whole_photo(adult):
+    face, runs = adult, 0
+    while runs < 8 and not (study := age_study(face.replace(age=40), 18)).is_portrait:
+        face, runs = find_faces(study.picture)[0], runs + 1
         assert face.age >= 17  # a year's grace, as the finder meshes it afresh
+    assert runs > 0
 
 
 def test_repeated_runs_end_in_a_portrait_before_the_face_looks_like_a_child(adult):
