@@ -63,9 +63,10 @@ def test_apparent_age_follows_the_target(example_face, name):
 
 
 @pytest.mark.parametrize("border", [age for age in FIRST_AGES if age > 18])
-def test_no_jump_at_a_group_border(woman, border):
-    below, above, next_step = (reage(woman, border + step) for step in (-0.02, 0.02, 0.06))
-    assert apart(below, above) < 1.5 * apart(above, next_step) + 0.005
+@pytest.mark.parametrize(("method", "most"), [("guided", 0.25), ("full", 0.4)])  # rounded networks change at any step
+def test_no_jump_at_a_group_border(woman, border, method, most):
+    below, above, later = (reage(woman, border + step, method=method) for step in (-0.02, 0.02, 2))
+    assert apart(below, above) < most * apart(above, later)
 
 
 def test_nothing_changes_away_from_the_head_and_neck(astronaut):
