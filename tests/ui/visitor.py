@@ -80,7 +80,11 @@ class Visitor:
     def sees(self, face, target, **options):
         """Wait until the page shows the library's result, as near as a JPEG of it can."""
         study = facecore.age_study(face, target, **options)
-        box = study.box if study.is_portrait else close_up(face.photo.shape, face.box)
+        box = (
+            study.box
+            if study.is_portrait or options.get("frame") == "portrait"
+            else close_up(face.photo.shape, face.box)
+        )
         shown = study.excerpt(box, min(box.longer_side, SCREEN_PX))
         expect(self.caption).to_contain_text(f"Age {face.age:.0f} on the left, {target} on the right")
         for side, picture in enumerate((shown.pixels, study.aged(shown))):

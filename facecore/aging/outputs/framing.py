@@ -21,7 +21,7 @@ def aligned(study: AgeStudy, face: Face, window: Window = TILE, *, before: bool 
     """Return the aged face upright in a window that is fixed to the input face; or the input, resampled alike."""
     frame = face.frame @ window.frame
     corners = frame.outward(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * window.side_px)
-    box = Box.around(corners, 2 * frame.scale, face.photo.shape).within(study.box)
+    box = Box.around(corners, 2 * frame.scale, (study.box.bottom, study.box.right)).within(study.box)
     excerpt = study.excerpt(box, min(box.longer_side, round(TURNING_ROOM * box.longer_side / frame.scale)))
     picture = excerpt.pixels if before else study.aged(excerpt)
     return window.crop(picture, excerpt.frame.inverse() @ face.frame, cv2.BORDER_REPLICATE)

@@ -87,9 +87,12 @@ def timeline(
     pictures: list[Rgb] = []
     is_portrait = False
 
+    # Every age has this much: a new body may go on below the photo, but a child's own cannot.
+    shared = age_study(face, face.age, frame=options.get("frame", OPTIONS["frame"].default)).box
+
     def framed(study: AgeStudy) -> Rgb:
         box = portrait_box(face) if is_portrait else Box.around(face.frame.outward(SHOULDERS), 0, face.photo.shape)
-        return study.aged(study.excerpt(box, size))
+        return study.aged(study.excerpt(box.within(shared), size))
 
     for age in progress(ages):
         study = age_study(face, age, **options)

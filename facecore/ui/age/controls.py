@@ -17,7 +17,7 @@ class OptionControls:
     """Builds them in the current layout. An option whose default is None counts only once its box is ticked."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._controls: dict[str, Any] = {}
+        self.by_name: dict[str, Any] = {}
         self._switches: dict[str, gr.Checkbox] = {}
         # Choices come after the rest, as they are changed least.
         for name in sorted(names, key=lambda name: isinstance(OPTIONS[name].kind, Choice)):
@@ -26,21 +26,21 @@ class OptionControls:
                 continue
             if option.default is None:
                 self._switches[name] = gr.Checkbox(label=f"Set the {option.kind.label.lower()} myself")
-            self._controls[name] = _control(option, option.kind)
+            self.by_name[name] = _control(option, option.kind)
         for name, switch in self._switches.items():
-            switch.change(None, switch, self._controls[name], js='(on) => ({__type__: "update", visible: on})')
-        self.inputs = [*self._controls.values(), *self._switches.values()]
+            switch.change(None, switch, self.by_name[name], js='(on) => ({__type__: "update", visible: on})')
+        self.inputs = [*self.by_name.values(), *self._switches.values()]
         # A colour that is typed into the picker is no input event.
         self.triggers = [part.change if isinstance(part, gr.ColorPicker) else part.input for part in self.inputs]
 
     def read(self, values: Values) -> dict[str, Any]:
         """Return the options that are set, by name."""
-        in_use = (name for name in self._controls if name not in self._switches or values[self._switches[name]])
-        return {name: self._value(name, values[self._controls[name]]) for name in in_use}
+        in_use = (name for name in self.by_name if name not in self._switches or values[self._switches[name]])
+        return {name: self._value(name, values[self.by_name[name]]) for name in in_use}
 
     def _value(self, name: str, sent: Any) -> Any:
         if isinstance(kind := OPTIONS[name].kind, Number):
-            number = slider_value(sent, self._controls[name])
+            number = slider_value(sent, self.by_name[name])
             return round(number) if kind.whole else number
         return sent
 

@@ -15,9 +15,11 @@ from facecore.ui.widgets.markup import counted, note
 from facecore.ui.widgets.picker import Updates, refusals_shown
 
 
-def guides_in_force(options: Options) -> list[str]:
+def guides_in_force(options: Options, is_portrait: bool) -> list[str]:
     """Name each option that is not at its default, unless the others make it idle."""
-    idle = set() if options.method == "full" else {"sketch"}
+    idle = set() if options.method == "full" else {"sketch", "variation"}
+    if is_portrait:
+        idle.add("frame")
     if not options.parents or options.method == "ages" or not options.influence:
         idle |= {"father", "mother", "influence", "parents_mode"}
     named = []
@@ -42,7 +44,7 @@ def guides_in_force(options: Options) -> list[str]:
 class GuidancePanel(Panel):
     def __init__(self) -> None:
         super().__init__()
-        with gr.Column(elem_id="age-guidance"):
+        with gr.Column(elem_id="age-guidance", elem_classes="remark"):
             self._words = gr.HTML(elem_classes="note-slot")
             self._use = gr.Button("Use for this face too", size="sm", visible=False)
         self._given = gr.State()
@@ -54,7 +56,7 @@ class GuidancePanel(Panel):
         self.triggers = [self._given.change, *(trigger for slot in slots for trigger in slot.triggers)]
 
     def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
-        guides = guides_in_force(settings.options)
+        guides = guides_in_force(settings.options, study.is_portrait)
         left_out = [slot.title for slot in self._followed if slot.is_anothers(values, settings.selection)]
         words = note(f"Guided by: {', '.join(guides)}.") * bool(guides)
         words += note(f"Added for another face, so not used: {', '.join(left_out)}.") * bool(left_out)

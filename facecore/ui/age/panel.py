@@ -11,6 +11,7 @@ import gradio as gr
 import numpy as np
 
 from facecore import AgeStudy, Face, age_study
+from facecore.aging.minors import ADULT_AGE
 from facecore.aging.options import Options
 from facecore.errors import FacecoreError
 from facecore.photo import Alpha, Rgb, cut_out
@@ -21,6 +22,13 @@ from facecore.ui.widgets.events import Values
 from facecore.ui.widgets.on_request import make_on_request
 from facecore.ui.widgets.picker import Updates
 
+SMALL_BODY_AGE = 13  # an adult's head looks wrong on the body of anyone younger
+
+
+def frame_for(chosen: str | None, face_age: float, target: float) -> str:
+    """Return the frame that the visitor chose, or else the one that suits the ages."""
+    return chosen or ("portrait" if face_age < SMALL_BODY_AGE and target >= ADULT_AGE else "photo")
+
 
 @dataclass(frozen=True, eq=False)
 class AgeSettings:
@@ -30,7 +38,8 @@ class AgeSettings:
     face: Face
     faces: list[Face]  # all of the photo's, with their corrections
     target: float
-    options: Options
+    options: Options  # with the frame that is in force at the target
+    chosen_frame: str | None
 
     def study(self) -> AgeStudy:
         return age_study(self.face, self.target, **self.options.keywords())
@@ -38,7 +47,8 @@ class AgeSettings:
     @property
     def key(self) -> int:
         """Changes with anything but the target age that changes the result."""
-        return hash(fingerprint([self.selection.person, self.face, *self.options.keywords().items()]))
+        asked = self.options.keywords() | {"frame": self.chosen_frame}
+        return hash(fingerprint([self.selection.person, self.face, *asked.items()]))
 
     def file_name(self, ending: str) -> str:
         return f"{self.selection.upload.stem[:50]}-{ending}"

@@ -42,6 +42,7 @@ class ProtectPanel(PadPanel):
         if study.is_portrait:  # a child's face is never shown over these shoulders
             picture = resized(settings.face.photo[view.slices], view.zoomed_hw(VIEW_PX / view.longer_side))
         else:
+            view = view.within(study.box)
             picture = study.aged(study.excerpt(view, VIEW_PX))
         return {
             "picture": data_url(picture),

@@ -15,13 +15,15 @@ from facecore.ui.age.compare import ComparePanel, StagesPanel
 from facecore.ui.age.controls import OptionControls
 from facecore.ui.age.endpoint import add_endpoint
 from facecore.ui.age.group_photo import GroupPanel
+from facecore.ui.age.grown_up import FramePanel, SexPanel
 from facecore.ui.age.guidance import GuidancePanel
 from facecore.ui.age.others import OthersPanel
-from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader
+from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader, frame_for
 from facecore.ui.age.parents import ParentsPanel
 from facecore.ui.age.protect import ProtectPanel
 from facecore.ui.age.sketch import SketchPanel
 from facecore.ui.age.timeline import TimelinePanel
+from facecore.ui.age.variations import VariationsPanel
 from facecore.ui.age.video import VideoPanel
 from facecore.ui.widgets.events import QUIET_EVENT, Values, at_once
 from facecore.ui.widgets.markup import note, problem
@@ -80,6 +82,8 @@ class AgeTab:
             self._target = gr.Slider(
                 *SLIDER_AGE_RANGE, OLD_TARGET, step=1, label="Target age", buttons=[], elem_classes="main-slider"
             )
+        self._frame = FramePanel()
+        self._panels += [self._frame, SexPanel(self.picker)]
         self._guidance = GuidancePanel()
         self._panels.append(VideoPanel(self.picker))
         with gr.Row(elem_id="age-photo-actions"):
@@ -88,8 +92,10 @@ class AgeTab:
         self._file = gr.File(visible="hidden", interactive=False)
 
     def _build_options(self) -> None:
+        self._panels.append(variations := VariationsPanel())
         with gr.Accordion("Hair, wrinkles and method", open=False, elem_classes="options"):
             self._controls = OptionControls(GROUP_OPTIONS)
+        variations.steer(self._controls.by_name["variation"])
 
     def _wire(self) -> None:
         picker, panels = self.picker, self._panels
@@ -125,9 +131,8 @@ class AgeTab:
         """Make the send button open another tab, with the aged picture in that tab's slot."""
 
         def on_send(values: Values) -> str:
-            settings, study, path = self._saved(values)
-            middle = np.array(study.picture.shape[1::-1]) / 2
-            return sent_arrival(path, middle if study.is_portrait else settings.face.landmarks[:, :2].mean(0))
+            study, path = self._saved(values)
+            return sent_arrival(path, study.landmarks[:, :2].mean(0))
 
         # A tab's components exist only once it has been opened.
         opened = self._send.click(lambda: gr.Tabs(selected=title), None, tabs, **QUIET_EVENT)
@@ -166,7 +171,9 @@ class AgeTab:
         box = study.box
         if study.is_portrait:
             caption += " A face that is made to look under 18 is shown as a portrait."
-        else:
+        elif study.has_new_body:
+            caption += " The neck and shoulders are drawn anew."
+        elif settings.options.frame == "photo":
             box = close_up(face.photo.shape, face.box)
             if box != study.box and not settings.selection.is_video:
                 caption += " The download is the whole photo."
@@ -186,14 +193,14 @@ class AgeTab:
         }
 
     def _on_download(self, values: Values) -> str:
-        return self._saved(values)[2]
+        return self._saved(values)[1]
 
-    def _saved(self, values: Values) -> tuple[AgeSettings, AgeStudy, str]:
+    def _saved(self, values: Values) -> tuple[AgeStudy, str]:
         with refusals_shown():
             settings = self._reader.required(values)
             study = settings.study()
             path = settings.download(study.picture, study.moved(settings.selection.alpha()), f"age{settings.target:g}")
-            return settings, study, path
+            return study, path
 
     def _settings(self, values: Values) -> AgeSettings | None:
         selection, age, sex = (values[part] for part in self.picker.inputs)
@@ -203,4 +210,6 @@ class AgeTab:
         for panel in self._panels:
             options |= panel.guides(values, selection, face)
         faces, target = self.picker.faces(selection, age, sex), slider_value(values[self._target], self._target)
-        return AgeSettings(selection, face, faces, target, Options(**options))
+        chosen = self._frame.chosen(values, selection)
+        options["frame"] = frame_for(chosen, face.age, target)
+        return AgeSettings(selection, face, faces, target, Options(**options), chosen)

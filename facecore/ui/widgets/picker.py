@@ -125,21 +125,21 @@ class FacePicker:
             self._number = gr.Radio([], label="Face", visible=False, interactive=True, elem_id=f"{name}-face")
             age_label = f"{slot.removesuffix(' photo')} age" if slot else "Age in the photo"
             self._age = gr.Slider(*AGE_RANGE, 30, step=1, label=age_label, buttons=[], visible=estimates)
-            self._sex = gr.Radio(
+            self.sex = gr.Radio(
                 [("Female", "female"), ("Male", "male")],
                 label="Sex",
                 elem_classes="one-line",
                 visible=estimates and not slot,
             )
-        self.inputs = [self.selection, self._age, self._sex]
-        self.corrected = [self._age.input, self._sex.input]
+        self.inputs = [self.selection, self._age, self.sex]
+        self.corrected = [self._age.input, self.sex.input]
         self.leaving = self.arrival.change
 
         # The slot shows our preview as well as taking uploads, and a webcam shot fires only `change`. So the browser
         # notes each real arrival apart, where a late preview cannot overwrite it. This also keeps the file from
         # Gradio's preprocessing, which would open it before our loader does.
         self._photo.change(None, [self._photo, self.arrival], self.arrival, js=NOTE_ARRIVAL)
-        outputs = [self.selection, self._photo, self._note, self._details, self._number, self._age, self._sex]
+        outputs = [self.selection, self._photo, self._note, self._details, self._number, self._age, self.sex]
         outputs.append(self._moment)
         event = {**PAGE_EVENT, "outputs": outputs, "show_progress": "minimal", "show_progress_on": self._photo}
         page = [self.arrival, self._photo, self._note, self.selection]
@@ -190,7 +190,7 @@ class FacePicker:
     ) -> Updates:
         if old and old.arrival == arrival:  # the page has been loaded again, and has put back its own controls
             updates = self._show(replace(old, showings=old.showings + 1))
-            return {part: update for part, update in updates.items() if part not in (self._age, self._sex)}
+            return {part: update for part, update in updates.items() if part not in (self._age, self.sex)}
         self._photo_cache.forget(old)
         if arrival:
             stamp, _, name = arrival.partition(" ")
@@ -260,7 +260,7 @@ class FacePicker:
             self._details: gr.update(visible=self._estimates or len(boxes) > 1),
             self._number: gr.update(choices=numbers, value=selection.chosen, visible=len(boxes) > 1),
             self._age: age,
-            self._sex: sex,
+            self.sex: sex,
         }
 
     def _empty(self, message: str | None = None) -> Updates:

@@ -61,7 +61,7 @@ def test_a_parent_is_named_beside_the_result_and_guides_the_next_person_only_if_
     page, father, woman = visitor.page, face_in(photos["man"]), face_in(photos["older-woman"])
     open_panel(page, "Parents")
     visitor.put("father", photos["man"])
-    visitor.sees(child, 70, father=father)
+    visitor.sees(child, 70, father=father, frame="portrait")
     open_panel(page, "Parents")
     expect(page.locator("#age-guidance")).to_contain_text("Guided by: Father's photo")
     visitor.upload(photos["older-woman"])

@@ -26,7 +26,7 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     visitor.put("mother", photos["two-people"])
     expect(page.locator("#mother-note")).to_contain_text("2 faces")
     visitor.press("Pick them from one family photo")
-    visitor.sees(child, 70, father=man, mother=woman)
+    visitor.sees(child, 70, father=man, mother=woman, frame="portrait")
     ratios = facecore.age_study(child, 70, father=man, mother=woman).parent_ratios
     expect(page.locator("#age-ratios b")).to_have_text([f"{ratios[parent]:.2f}" for parent in ("father", "mother")])
 
@@ -40,7 +40,7 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     expect(page.locator("#father-note").get_by_role("alert")).to_contain_text("Father's photo: No face")
     expect(page.locator("#other2-note").get_by_role("alert")).to_contain_text("Extra photo 2: No face")
     expect(page.locator("#other3-photo")).to_be_visible()
-    kept = {"mother": woman.replace(age=50), "influence": 1, "parents_mode": "training"}
+    kept = {"mother": woman.replace(age=50), "influence": 1, "parents_mode": "training", "frame": "portrait"}
     visitor.sees(child, 70, others=[face_in(photos["young-man"])], **kept)
     assert len(server.photo_cache) >= 5
     page.locator("#other2-photo").get_by_role("button", name="Remove Image").click()
@@ -195,6 +195,7 @@ def test_the_methods_are_measured_against_a_real_photo_and_the_stages_are_shown(
 def test_a_transparent_photo_stays_so_in_every_download_of_it(open_page, cut_out_child):
     visitor, face = Explorer(open_page()), face_in(cut_out_child)
     visitor.upload(cut_out_child)
+    visitor.page.get_by_role("radio", name="Whole photo").check()
     visitor.sees(face, 70)
     download, wanted = visitor.download(), facecore.age_study(face, 70).moved(load_alpha(cut_out_child))
     assert download.suggested_filename.endswith("-age70.png")
