@@ -13,7 +13,7 @@ from facecore.evaluation.results import PUBLISHED, Figure, Section, bundle_id, r
 from facecore.server.gradio_internals import vega_plot
 from facecore.server.limits import PAGE_EVENT
 from facecore.ui.evaluation.readings import GLOSSARY, READINGS, plain_title, start_of
-from facecore.ui.widgets.markup import note, problem, text
+from facecore.ui.widgets.markup import counted, note, problem, text
 from facecore.ui.widgets.picker import Updates
 
 AGING, POSE, RECOGNITION, SPEED, TABLE = TOPICS = ("Aging", "Pose", "Recognition", "Speed", "All figures")
@@ -95,27 +95,18 @@ def _source(sections: list[Section]) -> str:
 
 
 def _tables(sections: dict[str, Section]) -> str:
-    """Return a fold for each section, whose title counts the goals that it misses."""
+    """Return a fold for each section."""
     listed = {name: [figure for figure in section.figures if figure.name] for name, section in sections.items()}
     folds = "".join(
-        f"<details><summary><b>{text(name)}</b> {_tally(figures)}</summary>{_source([sections[name]])}"
-        "<table><tr><th>Figure</th><th>Result</th><th>Cases</th><th>Goal</th></tr>"
+        f"<details><summary><b>{text(name)}</b> {counted(len(figures), 'figure', 'figures')}</summary>"
+        f"{_source([sections[name]])}<table><tr><th>Figure</th><th>Result</th><th>Cases</th></tr>"
         f"{''.join(map(_row, figures))}</table></details>"
         for name, figures in listed.items()
         if figures
     )
-    return f"<p>{_tally([figure for figures in listed.values() for figure in figures])}</p>{note(GLOSSARY)}{folds}"
-
-
-def _tally(figures: list[Figure]) -> str:
-    met = [figure.met for figure in figures if figure.goal]
-    missed = f' <span class="verdict missed">{met.count(False)} missed</span>' * (not all(met))
-    return f"{len(figures)} figures" + f"; {sum(met)} of {len(met)} goals met{missed}" * bool(met)
+    return note(GLOSSARY) + folds
 
 
 def _row(figure: Figure) -> str:
-    verdict = "met" if figure.met else "missed"
-    bounds = text(figure.goal.replace(">= ", "≥\xa0").replace("<= ", "≤\xa0"))
-    goal = f'{bounds} <span class="verdict {verdict}">{verdict}</span>' if bounds else ""
     result = text(f"{number(figure.value)} {figure.unit}")
-    return f"<tr><td>{text(figure.name)}</td><td>{result}</td><td>{figure.count}</td><td>{goal}</td></tr>"
+    return f"<tr><td>{text(figure.name)}</td><td>{result}</td><td>{figure.count}</td></tr>"

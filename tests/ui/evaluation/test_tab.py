@@ -39,8 +39,8 @@ def test_the_results_file_is_drawn_and_listed(open_page, tmp_path, monkeypatch):
     expect(growth.locator(".conclusion")).to_have_text("From 10 ms (Age, faces: 1) to 200 ms (Age, faces: 20).")
 
     page.locator("#evaluation-topic").get_by_text("All figures").click()
-    page.locator("#evaluation-text summary", has_text="1 missed").click()
-    expect(page.locator("#evaluation-text td")).to_have_text(["Turn", "41 ms", "5", "≤ 30 missed"])
+    page.locator("#evaluation-text summary", has_text="1 figure").click()
+    expect(page.locator("#evaluation-text td")).to_have_text(["Turn", "41 ms", "5"])
 
     monkeypatch.delenv("FACECORE_RESULTS")
     for topic, question in ("Aging", "Does it look the age"), ("Pose", "Does the head turn"):
