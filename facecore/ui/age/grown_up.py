@@ -22,7 +22,7 @@ class FramePanel(Panel):
         super().__init__()
         choices = [(label, frame) for frame, label in FRAMES.items()]
         self._shown = gr.Radio(
-            choices, value="photo", label="Frame", container=False, interactive=True, elem_id="age-frame"
+            choices, value="photo", label="Frame", container=False, interactive=False, elem_id="age-frame"
         )
         self._chosen = gr.Textbox(visible="hidden", container=False, elem_classes="unseen")
         self._shown.input(None, self._shown, self._chosen, js="(frame) => frame")

@@ -4,7 +4,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gradio as gr
@@ -14,9 +14,10 @@ from facecore import AgeStudy, Face, age_study
 from facecore.aging.minors import ADULT_AGE
 from facecore.aging.options import Options
 from facecore.errors import FacecoreError
+from facecore.geometry.box import Box
 from facecore.photo import Alpha, Rgb, cut_out
 from facecore.server.photo_cache import EXPIRED, Selection
-from facecore.server.result_files import download_file, download_suffix
+from facecore.server.result_files import close_up, download_file, download_suffix
 from facecore.ui.age.slot import Slot
 from facecore.ui.widgets.events import Values
 from facecore.ui.widgets.on_request import make_on_request
@@ -43,6 +44,16 @@ class AgeSettings:
 
     def study(self) -> AgeStudy:
         return age_study(self.face, self.target, **self.options.keywords())
+
+    def at(self, target: float) -> "AgeSettings":
+        """Return what the page would ask for at another target."""
+        frame = frame_for(self.chosen_frame, self.face.age, target)
+        return replace(self, target=target, options=replace(self.options, frame=frame))
+
+    def view(self, study: AgeStudy) -> Box:
+        """Return the part of a result that the page shows."""
+        is_whole = not study.is_portrait and self.options.frame == "photo"
+        return close_up(self.face.photo.shape, self.face.box) if is_whole else study.box
 
     @property
     def key(self) -> int:

@@ -10,15 +10,16 @@ from facecore import AgeStudy
 from facecore.aging.options import GROUP_OPTIONS, SLIDER_AGE_RANGE, Options
 from facecore.errors import FacecoreError
 from facecore.server.photo_cache import PhotoCache, Selection
-from facecore.server.result_files import SCREEN_PX, close_up, screen_file
+from facecore.server.result_files import SCREEN_PX, screen_file
 from facecore.ui.age.compare import ComparePanel, StagesPanel
 from facecore.ui.age.controls import OptionControls
 from facecore.ui.age.endpoint import add_endpoint
 from facecore.ui.age.group_photo import GroupPanel
 from facecore.ui.age.grown_up import FramePanel, SexPanel
 from facecore.ui.age.guidance import GuidancePanel
+from facecore.ui.age.live import LivePanel
 from facecore.ui.age.others import OthersPanel
-from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader, frame_for
+from facecore.ui.age.panel import AgeSettings, Panel, SettingsReader
 from facecore.ui.age.parents import ParentsPanel
 from facecore.ui.age.protect import ProtectPanel
 from facecore.ui.age.sketch import SketchPanel
@@ -59,6 +60,7 @@ class AgeTab:
                 self.picker = FacePicker(photo_cache, "age", video=True)
                 with gr.Column(elem_id="age-guides"):
                     self._panels: list[Panel] = [
+                        variations := VariationsPanel(),
                         ParentsPanel(photo_cache, self.picker),
                         OthersPanel(photo_cache),
                         sketches := SketchPanel(),
@@ -71,6 +73,7 @@ class AgeTab:
             self._panels += [TimelinePanel(), GroupPanel(sketches), ComparePanel(photo_cache), StagesPanel()]
         self._guidance.follow([slot for panel in self._panels for slot in panel.slots])
         self._panels.append(self._guidance)
+        variations.steer(self._controls.by_name["variation"])
         self._wire()
         add_endpoint()
 
@@ -78,9 +81,16 @@ class AgeTab:
         with gr.Group(elem_classes="result-card"):
             self._compare = gr.ImageSlider(**result_picture("Before and after", "age-result", elem_classes="stage"))
             self._sample = gr.HTML(elem_id="age-sample")
+            self._panels.append(LivePanel())
             self._caption = gr.HTML(note(WAITING), elem_id="age-caption", elem_classes="caption")
             self._target = gr.Slider(
-                *SLIDER_AGE_RANGE, OLD_TARGET, step=1, label="Target age", buttons=[], elem_classes="main-slider"
+                *SLIDER_AGE_RANGE,
+                OLD_TARGET,
+                step=1,
+                label="Target age",
+                buttons=[],
+                elem_id="age-target",
+                elem_classes="main-slider",
             )
         self._frame = FramePanel()
         self._panels += [self._frame, SexPanel(self.picker)]
@@ -92,10 +102,8 @@ class AgeTab:
         self._file = gr.File(visible="hidden", interactive=False)
 
     def _build_options(self) -> None:
-        self._panels.append(variations := VariationsPanel())
         with gr.Accordion("Hair, wrinkles and method", open=False, elem_classes="options"):
             self._controls = OptionControls(GROUP_OPTIONS)
-        variations.steer(self._controls.by_name["variation"])
 
     def _wire(self) -> None:
         picker, panels = self.picker, self._panels
@@ -168,15 +176,13 @@ class AgeTab:
     def _result(self, settings: AgeSettings, study: AgeStudy, ready: Readied, last_divider: Any) -> Updates:
         face, target = settings.face, settings.target
         caption = f"Age {face.age:.0f} on the left, {target:.0f} on the right."
-        box = study.box
+        box = settings.view(study)
         if study.is_portrait:
             caption += " A face that is made to look under 18 is shown as a portrait."
         elif study.has_new_body:
             caption += " The neck and shoulders are drawn anew."
-        elif settings.options.frame == "photo":
-            box = close_up(face.photo.shape, face.box)
-            if box != study.box and not settings.selection.is_video:
-                caption += " The download is the whole photo."
+        elif box != study.box and not settings.selection.is_video:
+            caption += " The download is the whole photo."
         if target == ready.target:
             caption += ready.words
         # Half the face stays under "before", unless something has been drawn on it.
@@ -211,5 +217,4 @@ class AgeTab:
             options |= panel.guides(values, selection, face)
         faces, target = self.picker.faces(selection, age, sex), slider_value(values[self._target], self._target)
         chosen = self._frame.chosen(values, selection)
-        options["frame"] = frame_for(chosen, face.age, target)
-        return AgeSettings(selection, face, faces, target, Options(**options), chosen)
+        return AgeSettings(selection, face, faces, target, Options(**options), chosen).at(target)

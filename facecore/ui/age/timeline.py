@@ -9,7 +9,7 @@ import gradio as gr
 from facecore import timeline
 from facecore.aging.options import SLIDER_AGE_RANGE
 from facecore.server.result_files import download_file, download_path, file_url, screen_file
-from facecore.ui.age.panel import AgeSettings, SlowPanel, frame_for
+from facecore.ui.age.panel import AgeSettings, SlowPanel
 from facecore.ui.widgets.events import Values
 from facecore.ui.widgets.figures import figures
 from facecore.ui.widgets.markup import note
@@ -59,7 +59,7 @@ class TimelinePanel(SlowPanel):
             first,
             last,
             progress=partial(progress.tqdm, desc="Aging", unit="ages"),
-            **settings.options.keywords() | {"frame": frame_for(settings.chosen_frame, settings.face.age, last)},
+            **settings.at(last).options.keywords(),
         )
         progress(1, desc="Writing the animations")
         strip_name, *animation_names = map(settings.file_name, DOWNLOADS)

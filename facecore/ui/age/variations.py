@@ -16,7 +16,7 @@ from facecore.ui.widgets.markup import note, problem
 from facecore.ui.widgets.picker import Updates, slider_value
 
 AT_ONCE = 6
-THUMBNAIL = replace(TILE, side_px=224)
+THUMBNAIL = replace(TILE, side_px=256)
 NO_PHOTO = note("Add a photo first.")
 NOT_FULL = note("Only the full method has variations.")
 ADVICE = note("Each is another plausible future. Pick one.")

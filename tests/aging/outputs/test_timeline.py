@@ -70,3 +70,10 @@ def test_an_animation_loops_is_marked_and_keeps_its_background_still(life, tmp_p
 def test_a_bad_span_is_named(face, arguments, cause):
     with pytest.raises(facecore.FacecoreError, match=cause):
         facecore.timeline(face, **arguments)
+
+
+def test_a_tilted_head_is_framed_alike_at_every_age_of_a_portrait(example_paths):
+    photo = Image.open(next(path for path in example_paths if "child" in path.name)).rotate(20)
+    child = facecore.find_faces(np.asarray(photo))[0].replace(age=17)
+    made = facecore.timeline(child, 16, 20, size=96, frame="portrait")
+    assert made.is_portrait and len({picture.shape for picture in made.pictures}) == 1
