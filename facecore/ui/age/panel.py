@@ -144,7 +144,7 @@ class SlowPanel(Panel, ABC):
 
     def show(self, values: Values, settings: AgeSettings, study: AgeStudy) -> Updates:
         drawn_for = str(settings.key) if values[self._is_open] else ""
-        return {self._drawn_for: drawn_for, self._button: gr.update(interactive=True)}
+        return {self._drawn_for: drawn_for, self._button: gr.update(interactive=bool(drawn_for))}
 
     def blank(self) -> Updates:
         return {**self.unmade(), self._drawn_for: "", self._button: gr.update(interactive=False)}
