@@ -29,6 +29,7 @@ SAGS = {
     "nose tip": ((0.0, 0.06), 0.05, (0.0, 0.009)),
     "nostril": ((0.1, 0.06), 0.04, (0.005, 0.002)),
 }
+MOST_LIFT = 0.9  # of full sag; more, and a jaw made young is pinched
 CORNER_REACH = 0.06  # face heights
 LIP_THINNING, LIP_REACH = 0.33, 0.07  # share of their height, at full sag; face heights over which the skin follows
 # Per unit of BUILD: a growing face climbs its skull, and the head grows smaller beside the body.
@@ -46,7 +47,9 @@ def displacement(head: Head, predicted: np.ndarray, personal: np.ndarray, from_a
     mean = head.mesh.mean_shape
     gain = TREND_GAIN if to_age > from_age else RENEWAL_GAIN
     gain += (GROWTH_GAIN - gain) * abs(between(CHILDHOOD, from_age, to_age))
-    movement = gain * predicted + PERSONAL_GAIN * personal + between(SAG, from_age, to_age) * _sag(head.mesh)
+    movement = (
+        gain * predicted + PERSONAL_GAIN * personal + max(between(SAG, from_age, to_age), -MOST_LIFT) * _sag(head.mesh)
+    )
     growth = between(BUILD, from_age, to_age)
     for eye in regions.EYES:
         offsets = mean - mean[eye].mean(0)

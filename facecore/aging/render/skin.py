@@ -20,11 +20,12 @@ from facecore.aging.skin.redrawing import OwnSkin, Redrawing
 from facecore.aging.zones import finished_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
-from facecore.geometry.filters import ramp, times
+from facecore.geometry.filters import blur, ramp, times
 
 GRAIN_GAIN = 2.0  # unwrapping a donor and laying it on a face soften its finest lines twice
 # It was charged for every change, and so stops short. More than this among creases shows as mottling.
 FINISH_SHARE, CREASED_FINISH_SHARE = 1.6, 1.3
+YOUNG_FINISH_BLUR_PX = 0.9
 FIRST_LINES = 0.6  # of creasing; before it the person's own lines lead, and a donor's would look like scratches
 FINEST_FADE = 0.45  # of what is finer than the view, where lashes and lines have gone
 MOST_WHITENING = 0.6  # of the dulling at full sag
@@ -103,10 +104,14 @@ class SkinPainter:
         redrawing = own.redrawn(self.aim, added, self.years.texture)
         redrawn = skin.uncovered[rows] + times(redrawing.ratio[rows], skin.seen[rows])
         correction = finisher.finish(redrawn, finisher.conditions(face.age, self.aim, female), self.bundle)
+        if is_younger := self.age < face.age:  # on young skin, its finest marks look like scars
+            correction = blur(correction, YOUNG_FINISH_BLUR_PX)
         # The wrinkle control governs the part of the years gained in which skin creases.
         creasing = min(max(between(CREASES, face.age, self.age), 0) * 2, 1)
         share = FINISH_SHARE + creasing * (CREASED_FINISH_SHARE * (1 + self.options.wrinkles) / 2 - FINISH_SHARE)
-        redrawing.ratio[rows] += shading.tinted(correction * (share * finished_zone(self.head.atlas)))
+        redrawing.ratio[rows] += shading.tinted(
+            correction * (share * finished_zone(self.head.atlas, is_younger, female))
+        )
         shading.keep_tone(skin, redrawing.ratio[rows])
         if depth and (spotting := between(SPOTS, face.age, self.age)):
             redrawing.ratio[:] += self.creases().spots * (spotting * min(self.options.wrinkles, 1))

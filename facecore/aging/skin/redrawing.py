@@ -19,6 +19,7 @@ from facecore.geometry.filters import blur, luminance, ramp, spread, times
 DONOR_DEPTHS = np.array([2.7, 0.15], np.float32)[:, None, None]  # lines, and folds: a stranger's folds cost likeness
 OWN_DEEPENING = 0.3
 YOUNG_VALLEYS = np.array([0.12, 0.3], np.float32)[:, None, None]  # those that never crease, beside a face of 70's
+COLOUR_SHARE = 0.5  # of the renderer's change of colour, which in an odd light is a stain
 RIDGE_SHARE, BRIGHTEST_RIDGE = 0.75, 0.14  # log brightness
 TREND_BLUR, FINE_TREND_SHARE = 0.03, 0.4  # face heights; the renderer draws the finer part of the trend too
 # Added as a child grows, and as the old grow young: the mean of many faces is flatter than any.
@@ -56,6 +57,7 @@ class OwnSkin:
         then = drawn(skin, self._valleys(age, added_valleys), conditions(skin, age, self.female), self.bundle)
         ratio = then - self.usual
         if age > self.age:  # a ridge that the renderer expects in the light may lie in shadow
+            ratio += (1 - COLOUR_SHARE) * (shading.tinted(luminance(ratio)) - ratio)
             ridges = np.maximum(luminance(ratio), 0)
             ratio -= spread(ridges - BRIGHTEST_RIDGE * np.tanh(ridges * (RIDGE_SHARE / BRIGHTEST_RIDGE)))
         guided = shading.on_plain_skin(skin, trend)

@@ -24,8 +24,8 @@ from facecore.geometry.filters import (
 
 SHADE_TINT = (0.88, 1.03, 1.1)  # light that leaves skin through a crease is redder
 HIGHLIGHT_KNEE, BRIGHTEST = 1.5, 251  # brightening slows as it nears white, so that it never clips
-# A camera squeezes its brightest levels, so they darken less. On pale skin that is red, and shade would turn grey.
-SHOULDER = 0.45 * ramp(np.arange(256, dtype=np.float32), 175, 265)
+# A camera squeezes its brightest levels, red first, so they darken less. By red's level, that share of each channel.
+SHOULDER = ramp(np.arange(256, dtype=np.float32), 175, 265)[None, :, None] * np.array([0.45, 0.16, 0.06], np.float32)
 TONE_BLUR = 0.06  # face heights
 PORE_SHARE = 0.7  # of the usual size of the grain
 PORE_BLUR, GRAIN_BLUR, CREASE_BLUR = 0.0018, 0.008, 0.022  # face heights; the modelling of the face is coarser
@@ -66,7 +66,7 @@ def shade(canvas: Canvas, head: Head, log_ratio: np.ndarray) -> None:
     change -= 1
     change *= rgb + DARK_FLOOR
     slowing = change.clip(0, np.inf)
-    change -= (change - slowing) * cv2.LUT(head.levels[head.skin_box.slices], SHOULDER)
+    change -= (change - slowing) * cv2.LUT(spread(head.levels[head.skin_box.slices][..., 0]), SHOULDER)
     slowing /= (BRIGHTEST - rgb).clip(0.5, np.inf)
     slowing += HIGHLIGHT_KNEE
     change *= HIGHLIGHT_KNEE
