@@ -11,11 +11,11 @@
   const { app_id: server, username: user } = gradio_config;
   const session = window.__gradio_session_hash__;
   const last = history.state?.facecore ?? {}; // unlike storage, this is there when cookies are blocked
-  const windows = new BroadcastChannel("facecore-deleted");
   const fetchOnce = window.fetch.bind(window);
   let unsent = {};
   let [isOpen, hasActed, isReloading] = [false, false, false];
   let timer;
+  let windows; // this browser's other windows of the page
   let checkingIn = Promise.resolve();
 
   facecore.kept = {};
@@ -116,10 +116,15 @@
       const why = isLoggedOut ? "Your login has ended: reload, log in" : "The server could not be reached: check your connection";
       return void facecore.say(`${NOT_DELETED} ${why}, and press the button again.`, "alert");
     }
-    windows.postMessage(user);
+    windows?.postMessage(user);
     reload({ deleted: true });
   };
-  windows.onmessage = async ({ data }) => data === user && !(await call("check_in", {}, false, "hidden", unsaved())) && reload({ deleted: true });
+  try {
+    windows = new BroadcastChannel("facecore-deleted");
+    windows.onmessage = async ({ data }) => data === user && !(await call("check_in", {}, false, "hidden", unsaved())) && reload({ deleted: true });
+  } catch {
+    // Firefox refuses a channel where cookies are blocked. Each window is then a visitor of its own, with nobody to tell.
+  }
 
   let reconnecting = null;
   const reconnect = async () => {
