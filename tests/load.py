@@ -52,7 +52,7 @@ def one_round(url, visitor, photo):
         batch = [{"name": "me.jpg", "size": len(photo), "upload": page.upload(photo, UPLOAD_PREFIX)["path"]}]
         page.fire(page.event("on_upload", "evaluation-cards"), files=batch)
         yield page.values[page.part("evaluation-added")]
-        page.fire(page.event("on_make", "evaluation-sheet"), None, "{}", [70], ["full"], [])
+        page.make("evaluation-sheet", {"Target ages, up to 6": [70], "Turns": []})
         yield content(page.values[page.part("↓ Sheet")])
         yield page.call("identify", file)
         yield content(page.call("age", file, 60 + visitor))

@@ -83,3 +83,11 @@ class Wire:
         self.values |= {self.part(label): value for label, value in (settings or {}).items()}
         self.fire(self.event("on_settings", f"{tab}-result"))
         return self.values[self.part(f"{tab}-result")]
+
+    def make(self, result, settings):
+        """Press the button that a result waits for. One event makes it, and another, of the same inputs, shows it."""
+        self.values |= {self.part(label): value for label, value in settings.items()}
+        showing = self.event("on_change", result)
+        alike = (event for event in self.events if event["inputs"] == showing["inputs"])
+        self.fire(next(event for event in alike if "on_make" in event["api_name"]))
+        self.fire(showing)
