@@ -170,9 +170,10 @@ def study_with(
             change, landmarks = (protection.colours(canvas), held_flow), face.landmarks + movement * head.view.scale
             if not (is_portrait := needs_portrait(painter, *change)):
                 break
+    can_cut_out = options.frame == "portrait" and not protection.layers and is_clear(head)
     if is_portrait:
         box = portrait_box(face)
-    elif change and options.frame == "portrait" and is_clear(head) and has_outgrown_body(painter, *change):
+    elif change and can_cut_out and has_outgrown_body(painter, *change):
         box = _shoulders_box(face)
         bust = Bust.of(painter, *change, landmarks, box)
     landmarks = Frame(box.corner, 1).inward(landmarks)

@@ -112,3 +112,12 @@ def test_a_bald_father_takes_the_hairline_further_back(example_face):
     son = example_face("young-man").replace(age=22)
     haired, bald = (recession(son, 60, Options(father=one.replace(age=55)), default_bundle()) for one in fathers)
     assert haired < recession(son, 60, Options(), default_bundle()) < bald
+
+
+def test_a_protected_shoulder_stays_in_a_portrait(child):
+    shoulder = np.zeros(child.photo.shape[:2], bool)
+    shoulder[-30:, :150] = True
+    study = age_study(child, 30, frame="portrait", protect=shoulder)
+    kept = shoulder[study.box.slices]
+    assert kept.any()
+    np.testing.assert_array_equal(study.picture[kept], study.before[kept])
