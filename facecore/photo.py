@@ -64,7 +64,17 @@ _UPRIGHT_BY_ORIENTATION = {
     7: (Image.Transpose.TRANSVERSE, 1, -1),
     8: (Image.Transpose.ROTATE_90, 1, 1),
 }
-_DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, OverflowError, struct.error)
+_DECODER_ERRORS = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    OverflowError,
+    IndexError,
+    struct.error,
+)
 _DAMAGED = "This picture is damaged or cut short. Copy or download it again, or export it afresh as a JPEG."
 
 _HDR_CURVES = {16: "PQ", 18: "HLG"}  # by their numbers in ITU-T H.273

@@ -48,7 +48,7 @@ def test_a_sheet_carries_on_past_a_photo_that_is_gone(photos):
 
 
 def test_a_photo_whose_turn_fails_keeps_its_row_and_is_not_called_skipped(photos, monkeypatch):
-    monkeypatch.setattr("facecore.evaluation.contact.turn", Mock(side_effect=facecore.FacecoreError("Too far.")))
+    monkeypatch.setattr("facecore.evaluation.contact.view", Mock(side_effect=facecore.FacecoreError("Too far.")))
     rows, skipped, blanks = contact_rows(photos[:1], [], [], [30])
     assert (len(rows), skipped, blanks) == (1, [], [("a", "Too far.")])
 

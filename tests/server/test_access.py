@@ -58,7 +58,7 @@ def test_without_cookies_an_upload_is_never_served_and_a_result_only_briefly(ser
 
 def test_a_call_without_a_session_gets_its_result_and_nobody_can_adopt_it(server):
     caller, stranger = Wire(server.url, keeps_cookies=False), Wire(server.url)
-    sent = {"data": [caller.upload(PHOTO), 10, 0, 1, "head", "network"]}
+    sent = {"data": [caller.upload(PHOTO), 10, 0, 1, "head", "network", "portrait"]}
     event = caller.http.post("gradio_api/call/turn", json=sent).json()["event_id"]
     [result] = json.loads(caller.http.get(f"gradio_api/call/turn/{event}").text.rpartition("data: ")[2])
     assert caller.fetch(result).status_code == 200
