@@ -22,7 +22,9 @@ os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=HUB_CACHE.name, FACECORE_SFAC
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--thorough", action="store_true", help="Also send every kind of file by every way in, and try Firefox."
+        "--thorough",
+        action="store_true",
+        help="Also run the long browser visits, every kind of file by every way in, and Firefox.",
     )
 
 

@@ -50,6 +50,7 @@ def test_a_missing_browser_is_named_and_records_nothing(tmp_path, monkeypatch, c
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.thorough
 def test_the_pages_clock_runs_until_a_held_back_picture_is_drawn(inputs):
     held_ms = 700
 

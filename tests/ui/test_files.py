@@ -241,6 +241,7 @@ def assert_previewed(page, server, slot, name, clean):
     expect(preview).to_have_js_property("naturalWidth", decoded.preview.shape[1])
 
 
+@pytest.mark.thorough
 def test_each_kind_of_slot_previews_a_heic(open_page, server, clean, tmp_path):
     page, name = open_page(), "IMG_1.HEIC"
     for slot in each_slot(page, written(name, tmp_path), SLOTS | {"Age": ["father", "other1", "real", "age"]}):

@@ -11,6 +11,7 @@ from tests.ui.explorer import LEFT_CHEEK, Explorer
 from tests.ui.visitor import answer_first_trial, enrol, open_panel, open_tab, until_loaded
 
 
+@pytest.mark.thorough
 def test_a_reload_brings_back_every_tab(start, photos):
     visitor, face = start("woman")
     page, face = visitor.page, face.replace(age=33)
@@ -75,6 +76,7 @@ def test_a_dropped_connection_or_a_closed_window_loses_neither_the_work_nor_the_
 
 
 @pytest.mark.parametrize(("restarts", "said"), [(False, EXPIRY), (True, "The server was restarted")])
+@pytest.mark.thorough
 def test_a_page_whose_work_is_gone_says_why_and_is_cleared(start, server, monkeypatch, restarts, said):
     visitor, _ = start("woman")
     expect(visitor.page.locator("#small-print")).to_contain_text(EXPIRY)

@@ -16,6 +16,7 @@ from tests.ui.explorer import LEFT_CHEEK, Explorer
 from tests.ui.visitor import as_jpeg, face_in, open_panel, open_tab
 
 
+@pytest.mark.thorough
 def test_each_face_of_a_group_keeps_its_corrections_strokes_and_target(start, photos):
     visitor, first = start("two-people")
     page, second = visitor.page, face_in(photos["two-people"], 1)

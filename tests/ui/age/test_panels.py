@@ -18,6 +18,7 @@ from tests.waiting import until
 WALL = encode(np.full((200, 200, 3), 128, np.uint8))
 
 
+@pytest.mark.thorough
 def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(start, photos, server):
     visitor, child = start("child")
     page, (man, woman) = visitor.page, (face_in(photos["two-people"], index) for index in (0, 1))
@@ -54,6 +55,7 @@ def test_parents_and_more_photos_steer_the_result_and_a_bad_one_loses_nothing(st
     until(lambda: len(server.photo_cache) == 0)
 
 
+@pytest.mark.thorough
 def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_face(start, photos):
     visitor, face = start("woman")
     open_panel(visitor.page, "Draw wrinkles")
@@ -77,6 +79,7 @@ def test_strokes_crease_the_skin_follow_the_age_and_go_by_undo_erase_or_a_new_fa
     visitor.sees(face_in(photos["man"]), 55)
 
 
+@pytest.mark.thorough
 def test_a_brushed_area_stays_in_every_view_of_its_photo_until_erased_cleared_or_replaced(start, photos):
     visitor, _ = start("two-people")
     page, faces = visitor.page, [face_in(photos["two-people"], index) for index in (0, 1)]
@@ -143,6 +146,7 @@ def test_a_finger_smooths_without_scrolling_the_page(start):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.thorough
 def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(start, photos):
     visitor, face = start("two-people")
     page = visitor.page
@@ -175,6 +179,7 @@ def test_the_timeline_and_the_group_are_made_on_request_and_never_left_stale(sta
     expect(page.locator("#age-everyone img")).to_have_count(0)
 
 
+@pytest.mark.thorough
 def test_the_methods_are_measured_against_a_real_photo_and_the_stages_are_shown(start, photos):
     visitor, face = start("woman")
     page = visitor.page
@@ -192,6 +197,7 @@ def test_the_methods_are_measured_against_a_real_photo_and_the_stages_are_shown(
     expect(page.locator("#age-stages figcaption")).to_have_text(list(facecore.age_study(face, 60).stages))
 
 
+@pytest.mark.thorough
 def test_a_transparent_photo_stays_so_in_every_download_of_it(open_page, cut_out_child):
     visitor, face = Explorer(open_page()), face_in(cut_out_child)
     visitor.upload(cut_out_child)

@@ -4,6 +4,7 @@ import csv
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from facecore.evaluation.contact import CELL
@@ -50,6 +51,7 @@ def test_the_results_file_is_drawn_and_listed(open_page, tmp_path, monkeypatch):
         expect(lead.locator(".figures img").last).to_be_visible()
 
 
+@pytest.mark.thorough
 def test_a_batch_gives_a_sheet_and_a_blind_study_and_is_deleted(open_page, server, example_paths):
     page, before = open_page(), set(server.cache.rglob("*.*"))
     open_tab(page, "Evaluation")

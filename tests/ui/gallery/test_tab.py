@@ -42,6 +42,7 @@ def downloaded(page, button):
     return download.value.path()
 
 
+@pytest.mark.thorough
 def test_the_demo_from_one_click_to_csv(open_gallery):
     page = open_gallery()
     verdicts = page.locator(".rankings h3")
@@ -129,6 +130,7 @@ def drop(page, target, *paths):
         session.send("Input.dispatchDragEvent", {"type": step, "x": box["x"] + 9, "y": box["y"] + 9, "data": data})
 
 
+@pytest.mark.thorough
 def test_people_are_put_right(open_gallery, tmp_path):
     page, group = open_gallery(), DEMO / "probes" / "6-A_group.jpg"
     cards, typed = page.locator(".people button"), page.get_by_placeholder("Name (or")
