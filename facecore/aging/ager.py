@@ -148,13 +148,8 @@ def study_with(
     head, who = picture.head, (face.age, face.sex, options.family_key, options.method == "ages", options.future)
     box = Box.whole(face.photo.shape)
     box = _shoulders_box(face).within(box) if options.frame == "portrait" else box
-    protection, landmarks, change, bust, is_portrait = (
-        Protection.of(options.protect, head),
-        face.landmarks,
-        None,
-        None,
-        False,
-    )
+    protection = Protection.of(options.protect, head)
+    landmarks, change, bust, is_portrait = face.landmarks, None, None, False
     with ThreadPoolExecutor(1) as second_core:
         scalp = second_core.submit(scalp_recolouring, face, age, picture, person, options)
         prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, options, bundle))

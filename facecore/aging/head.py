@@ -147,9 +147,5 @@ class Head:
         places -= 0.5
         return look_up(layer, places, border=cv2.BORDER_CONSTANT)
 
-    def warp_to_atlas(self, layer: np.ndarray) -> np.ndarray:
-        """Return a picture over the skin box in the mean shape."""
-        return self.atlas.unwrap(layer, self.points - (self.skin_box.left, self.skin_box.top, 0))
-
     def long_atlas(self, face_px: int) -> Atlas:
         return atlas_of(self.mesh, face_px, NECK_BOTTOM)
