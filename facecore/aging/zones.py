@@ -39,6 +39,20 @@ def crease_zone(atlas: Atlas) -> np.ndarray:
 
 
 @cache
+def ironed_zone(atlas: Atlas) -> np.ndarray:
+    """Skin on which even a young face has no line, but the faintest."""
+    lids = soft_region(atlas, regions.EYES, 0.022, 0.008)
+    wings = soft_region(atlas, [regions.NOSTRILS], 0.03, 0.012)
+    return (
+        featureless_zone(atlas)
+        * (1 - lids)
+        * (1 - wings)
+        * (1 - 0.5 * nose_zone(atlas))
+        * (0.4 + 0.6 * crease_zone(atlas))
+    )
+
+
+@cache
 def nose_zone(atlas: Atlas) -> np.ndarray:
     return soft_region(atlas, [regions.NOSE], 0, 0.02)
 

@@ -131,7 +131,8 @@ def test_grey_and_sepia_photos_keep_their_tint(woman, tint):
     toned = np.rint(luminance(woman.photo)[..., None] * np.array(tint)).astype(np.uint8)
     aged = reage(facecore.find_faces(toned)[0], 80)
     assert apart(aged, toned) > 1
-    assert np.quantile(np.abs(aged - aged[..., :1] * np.array(tint)), 0.9999) <= (0 if min(tint) == 1 else 3)
+    unclipped = aged[aged[..., 0] < 255]
+    assert np.quantile(np.abs(unclipped - unclipped[:, :1] * np.array(tint)), 0.9999) <= (0 if min(tint) == 1 else 3)
 
 
 def test_wrinkles_follow_their_control_and_go_with_youth(woman, example_face):

@@ -11,6 +11,7 @@ from facecore.face.parts import Part
 from facecore.geometry.align import Frame
 
 LEAST_GREYNESS = 0.3  # grey hair on a young face does not all go in a year
+FULL_REGROWTH = 0.22  # of the usual recession: from 60 back to 25
 WOMEN_RECESSION = 0.15  # beside men's
 RECESSION_SHARES = 0.3, 1.7  # of the usual, over the variations
 ABOVE_FOREHEAD, ABOVE_FOREHEAD_HW = Frame(complex(-0.34, -0.76), 0.02), (12, 35)  # a grid in face heights
@@ -26,15 +27,17 @@ def grey_gained(face: Face, age: float, options: Options) -> float:
 
 
 def recession(face: Face, age: float, options: Options, bundle: Bundle) -> float:
-    """Return how far the hairline goes back, from 0 to 1. It never comes forward."""
+    """Return how far the hairline goes back, up to 1; or, down to -1, how much of its retreat it makes good."""
     if options.method != "full":
         return 0.0
     if options.hairline is not None:
         return options.hairline
+    if (gained := between(RECESSION, face.age, age)) < 0:
+        return max(gained / FULL_REGROWTH, -1)
     own = np.random.default_rng(options.variation).uniform(*RECESSION_SHARES) if options.variation else 1
     if options.father:
         own *= _fathers_share(options.father, bundle) ** min(2 * options.influence, 1)
-    return min(max(between(RECESSION, face.age, age), 0) * own * (1 if face.sex == "male" else WOMEN_RECESSION), 1)
+    return min(gained * own * (1 if face.sex == "male" else WOMEN_RECESSION), 1)
 
 
 def _fathers_share(father: Face, bundle: Bundle) -> float:

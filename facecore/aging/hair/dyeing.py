@@ -7,13 +7,13 @@ from facecore.aging.hair.matte import HairMatte
 from facecore.aging.hair.recolouring import Recolouring, Relief
 from facecore.aging.hair.scalp import scalp_colour
 from facecore.aging.head import Head
-from facecore.face.parts import BODY_PARTS, Part
+from facecore.face.parts import Part
 from facecore.geometry.align import Frame
 from facecore.geometry.filters import blur, log_levels, luminance, ramp, resized, times, weighted_mean
 
 Colour = tuple[float, ...]  # RGB under a white light
 
-BLACK, BROWN, FAIR = np.array([[34, 28, 26], [74, 52, 38], [108, 84, 62]], np.float32)
+BLACK, BROWN, FAIR = np.array([[28, 23, 22], [62, 44, 33], [98, 74, 54]], np.float32)
 SKIN_SHARES = 0.5, 0.8  # of white: skin this dark goes with black hair, and this pale with any
 BROW_SHARES = 0.35, 0.6, 0.9  # the brows' darkest hairs beside the skin, for black, brown and fair hair
 GREY_WARMTH = 1.1, 0.85  # log red over blue beside the skin's: from fair hair to grey
@@ -21,12 +21,12 @@ GREY_LEVELS = 0.17, 0.3  # of white: from hair that is still dark to hair with g
 PALER_THAN_DYE = 0.85, 1.2  # hair that is darker than the colour has not lost its own
 SCALP_WARMTH = 0.25, 1.05  # from the hair's warmth to the skin's: what is as warm as skin is scalp
 ROOT_REACH, SCALP_REACH = 0.022, 0.04  # face heights from the skin: the hairline's softness, and where scalp may show
-STRAND_SPREAD, LOCK_SPREAD, DRAWN_SPREAD, MOST_RELIEF_GAIN = 0.18, 0.32, 0.14, 3.5  # log brightness, but the last
+STRAND_SPREAD, LOCK_SPREAD, DRAWN_SPREAD, MOST_RELIEF_GAIN = 0.2, 0.45, 0.16, 4.0  # log brightness, but the last
 STRAND_HOLD = 3.0  # thin hair is dense along its strands, and bare between them
 WHISKER_SPREAD, WHISKER_FEATHER, SKIN_BETWEEN = 0.2, 0.018, 0.16  # log brightness; face heights; share
 WHISKER_WARMTH = 1.25, 0.6  # from skin to a grey whisker
-BRIGHTEST_FORM = 0.8  # log brightness
-GLOSS = 70.0  # grey levels that the palest locks still mirror
+BRIGHTEST_FORM = 1.0  # log brightness
+GLOSS = 130.0  # grey levels that the palest locks still mirror
 
 
 def guessed_colour(head: Head) -> Colour:
@@ -42,15 +42,14 @@ def dyeing(head: Head, matte: HairMatte, colour: Colour) -> Recolouring:
     """Recolour hair that is pale and has little colour."""
     light, relief, rgb = head.light, Relief.of(head, matte), head.rgb[matte.box.slices]
     face_px = head.face_px / relief.grid.scale
-    skin = head.parsing.seen_through(relief.grid, relief.places.shape, Part.SKIN, *BODY_PARTS)
-    warmth = _warmth(head, rgb, 0.008)
+    skin, warmth = relief.skin, _warmth(head, rgb, 0.008)
     usual = weighted_mean(warmth, relief.weight)
     greyness = float(ramp(usual, *GREY_WARMTH) * ramp(relief.level / light.level, *GREY_LEVELS))
     greyness *= float(ramp(relief.level / light.level * 255 / (np.mean(colour) + 1), *PALER_THAN_DYE))
     locks = relief.locks * _relief_gain(LOCK_SPREAD / relief.spread_of(relief.locks))
     strands = relief.strands * _relief_gain(STRAND_SPREAD / relief.spread_of(relief.strands))
     strands += DRAWN_SPREAD * (0.4 + 0.6 * head.fineness) * relief.drawn
-    form = _softened(resized(1.3 * relief.shading, rgb.shape) + locks) + _softened(strands)
+    form = _softened(resized(1.8 * relief.shading, rgb.shape) + locks) + _softened(strands)
     dye = _lit(head, colour, form)
 
     # Pale hair is too near the skin's colour for a sharp matte. Towards the skin it thins out over a drawn scalp.

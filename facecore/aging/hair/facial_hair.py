@@ -21,7 +21,8 @@ SHAVEN_GRAIN = 0.016  # log brightness left of the whiskers, to pass for pores
 DENSE_DARKNESS = 0.85  # log brightness below the bare skin's, at which hair hides it
 BEARD_CHANCES, BROW_CHANCES = (0.35, 0.9), (0.2, 0.7)  # over which the parser comes to be believed
 WHISKER_GRAIN, MOST_DOUBT = (0.012, 0.04), 0.75  # log brightness; share
-BEARD_SHARE = 0.8  # the shadows between whiskers stay
+ROUGH_GRAIN, ROUGH_SHARE = (0.025, 0.06), 0.65  # a beard this rough is hair, though it be as pale as the skin
+BEARD_SHARE = 0.9  # the shadows between whiskers stay
 BROW_SHARE = 0.35  # brows grey later than the rest, and a face without them is a stranger's
 FEATHER_ROOM = 0.018  # face heights round a beard, over which its dye runs out
 FAINTEST_COVER = 0.004  # one grey level
@@ -48,12 +49,14 @@ class FacialHair:
     @cached_property
     def dark(self) -> np.ndarray:
         """How much of each pixel is coloured hair."""
-        bare = local_mean(self._brightness, self._clear, BARE_BLUR * self._head.face_px) + self._shading
-        darker = bare - blur(self._brightness, 0.004 * self._head.face_px + 0.3)
+        blue = log_levels(self._head.levels[self._head.skin_box.slices][..., 2])  # ginger is dark only in blue
+        bare = local_mean(blue, self._clear, BARE_BLUR * self._head.face_px) + self._shading
+        darker = ramp(bare - blur(blue, 0.004 * self._head.face_px + 0.3), 0, DENSE_DARKNESS)
         # A photo that is sharp enough to show whiskers, and shows none, has a shadow there.
         grain = blur(np.abs(self._brightness - blur(self._brightness, 1.2)), 0.02 * self._head.face_px)
         whiskers = self.beard * (1 - MOST_DOUBT * self._head.fineness * ramp(grain, *WHISKER_GRAIN[::-1]))
-        return (BEARD_SHARE * whiskers + BROW_SHARE * self._brows) * ramp(darker, 0, DENSE_DARKNESS)
+        rough = ROUGH_SHARE * ramp(grain, *ROUGH_GRAIN) * ramp(darker, 0, 0.2)
+        return BEARD_SHARE * whiskers * (darker + rough * (1 - darker)) + BROW_SHARE * self._brows * darker
 
     def matte(self, dark: bool) -> HairMatte:
         """Return the coloured hair, or the whole of the beard and brows."""

@@ -6,7 +6,7 @@ import numpy as np
 from facecore.aging.hair.matte import HairMatte
 from facecore.aging.hair.recolouring import Recolouring, Relief
 from facecore.aging.head import Head
-from facecore.face.parts import BODY_PARTS, Part
+from facecore.face.parts import Part
 from facecore.geometry.filters import (
     DARK_FLOOR,
     blur,
@@ -20,16 +20,17 @@ from facecore.geometry.filters import (
     weighted_mean,
 )
 
-GREY_LEVEL = 0.68  # of what white would be in this light
+GREY_LEVEL = 0.8  # of what white would be in this light
 IVORY = np.array([1.01, 1.0, 0.965], np.float32)
 FAIR_GAIN = 1.12  # fair hair loses its colour, and grows only a little lighter
-MOST_GAIN = 6.0  # hair that the camera saw as black lies in shadow, and must not glow
-LEAST_LIFT = 24.0  # grey levels; white hair scatters light into its deepest shadows
+MOST_GAIN = 8.0  # hair that the camera saw as black lies in shadow, and must not glow
+LEAST_LIFT = 28.0  # grey levels; white hair scatters light into its deepest shadows
 # Pale hair keeps these shares of the relief, up to these spreads of log brightness.
 SHADING_SHARE, (LOCK_SHARE, LOCK_SPREAD), (STRAND_SHARE, STRAND_SPREAD) = 0.85, (1.2, 0.19), (1.3, 0.08)
 GLOSS_SHARE = 0.65  # a highlight lies on the hair's surface, so it does not brighten with the hair
 OUTSHINING = 1.15, 1.5  # what is this much brighter than grey hair would be is an earring, a clip or a gap
-DRAWN_SPREAD = 0.075
+FOREIGN = 0.02, 0.15  # if the parser gives such a thing even this chance
+DRAWN_SPREADS = 0.06, 0.2  # among the palest hair and the dimmest, where single hairs catch the light
 FACE_LIGHT_SHARE, FACE_LIGHT_REACH = 0.5, 0.15  # dark hair hides which side is lit, but the skin beside it shows that
 NAPE_SHADE, NAPE_REACH = 1.1, 0.09  # log brightness; face heights. Hair beside the jaw and neck lies behind them
 # Pale hair lets skin shine through. Shares of the skin's hue: everywhere, at the roots, and per unit of shade.
@@ -54,8 +55,12 @@ def greying(head: Head, matte: HairMatte) -> Recolouring:
     strand_share = min(STRAND_SHARE, STRAND_SPREAD / relief.spread_of(relief.strands))
     strands, drawn = strand_share * relief.strands, relief.drawn * (0.35 + 0.65 * head.fineness)
     grey, own = cv2.exp(_matt(locks) + strands) * resized(base, rgb.shape), light.brightness(matte.own)
-    alpha = matte.alpha * ramp(own / (grey + LEAST_LIFT), *OUTSHINING[::-1])
-    grey = _soft_least(cv2.max(grey, own + LEAST_LIFT * (1 - own / 255)) * (1 + DRAWN_SPREAD * drawn), 270)
+    foreign = head.parsing.seen_through(relief.grid, base.shape, Part.OTHER, Part.CLOTHES, Part.HEADWEAR)
+    alpha = matte.alpha * (
+        1 - ramp(own / (grey + LEAST_LIFT), *OUTSHINING) * resized(ramp(foreign, *FOREIGN), rgb.shape)
+    )
+    drawn_spread = resized(np.interp(base / level, (0.25, 0.9), DRAWN_SPREADS[::-1]).astype(np.float32), rgb.shape)
+    grey = _soft_least(cv2.max(grey, own + LEAST_LIFT * (1 - own / 255)) * cv2.exp(drawn_spread * drawn), 270)
     target = times(resized(_tint(warmth, head), rgb.shape), grey)
     change = target - matte.own
     edge = luminance(change) * matte.steepness
@@ -71,13 +76,13 @@ def greying(head: Head, matte: HairMatte) -> Recolouring:
 def _surroundings(head: Head, relief: Relief, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return coarse planes: the light that the head's form gives, and nearness to the roots and to the temples."""
     x, y, face_px = relief.places.real, relief.places.imag, head.face_px / relief.grid.scale
-    skin, body = (head.parsing.seen_through(relief.grid, x.shape, *parts) for parts in ([Part.SKIN], BODY_PARTS))
+    skin = head.parsing.seen_through(relief.grid, x.shape, Part.SKIN)
     levels = log_levels(luminance(resized(rgb, x.shape)))
     lit = local_mean(levels, skin + 1e-6, FACE_LIGHT_REACH * face_px) - weighted_mean(levels, skin + 1e-6)
-    behind = blur(skin + body, NAPE_REACH * face_px) * ramp(y, -0.1, 0.3) * ramp(np.abs(x), 0.15, 0.3)
+    behind = blur(relief.skin, NAPE_REACH * face_px) * ramp(y, -0.1, 0.3) * ramp(np.abs(x), 0.15, 0.3)
     temples = np.exp(-((np.abs(x) - TEMPLE_XY[0]) ** 2 + (y - TEMPLE_XY[1]) ** 2) / 0.06)
     lighting = FACE_LIGHT_SHARE * lit - NAPE_SHADE * behind
-    return lighting, blur(skin + body, ROOT_REACH * face_px), temples
+    return lighting, blur(relief.skin, ROOT_REACH * face_px), temples
 
 
 def _tint(warmth: np.ndarray, head: Head) -> np.ndarray:

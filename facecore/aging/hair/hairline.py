@@ -1,4 +1,4 @@
-"""Move the hairline back, and take some of the hair's volume.
+"""Move the hairline back, and take some of the hair's volume; or bring it forward again.
 
 The forehead's own skin is drawn up over the scalp and the hair gives way, so the new hairline is the photo's real one.
 Everything is measured along rays that fan out from between the eyes.
@@ -23,6 +23,7 @@ BROW_CLEARANCE = 0.04  # face heights above the brows that never move
 MOST_STRETCH, MOST_SQUEEZE = 1.0, 0.55  # shares of the forehead that shows, and of the hair above it
 VOLUME_LOSS, MOST_VOLUME_LOSS = 0.12, 0.04  # a share of the hair's depth; face heights
 BACKGROUND_GIVE = 0.12  # face heights beyond the hair over which the background follows its outline
+YOUNG_HAIRLINE, MOST_REGROWTH = 0.1, 0.9  # face heights beyond the mesh; a share of the hair's depth
 SMOOTHING_RAYS = 1.6
 
 
@@ -36,6 +37,7 @@ class Hairline:
     room: np.ndarray  # how far the hairline can go back
     volume: np.ndarray  # how far the outline can come in
     wanted: np.ndarray  # how far it would, at 1
+    regrowth: np.ndarray  # how far it can come forward
     among_rays: np.ndarray
     outward: np.ndarray  # one face height along the ray, in the view's pixels
 
@@ -65,19 +67,26 @@ class Hairline:
         room = np.minimum(MOST_STRETCH * forehead, MOST_SQUEEZE * depth) * ramp(covered, 0.05, 0.01)
         outline = [*RETREAT, *head.mesh.mirror[list(RETREAT)]]
         wanted = by_ray(shape[outline], np.tile(list(RETREAT.values()), 2))
+        young = by_ray(shape[outline], np.abs(shape[outline] - centre)) + YOUNG_HAIRLINE
+        regrowth = np.minimum(start + forehead - young, MOST_REGROWTH * depth).clip(0, wanted) * ramp(
+            covered, 0.05, 0.01
+        )
         offset = head.field_places - centre
         among = cv2.merge([np.abs(offset) / step, (np.angle(offset * 1j) + np.pi / 2) / np.pi * (RAYS - 1)])
         outward = as_xy(offset / (np.abs(offset) + 1e-6) * head.frame.axis)
         edge, top = _smoothed(start + forehead), _smoothed(start + forehead + depth)
         has_backdrop = seen.sum(1) * step > top + BACKGROUND_GIVE / 2
         volume = _smoothed(_least_near(np.minimum(VOLUME_LOSS * (top - edge), MOST_VOLUME_LOSS) * has_backdrop))
-        return cls(start, edge, top, room, volume, wanted, among.astype(np.float32), outward.astype(np.float32))
+        return cls(start, edge, top, room, volume, wanted, regrowth, *(x.astype(np.float32) for x in (among, outward)))
 
     def backward_flow(self, amount: float) -> np.ndarray:
         """Return, on the head's coarse grid, how far away each pixel's new content lies, in the view's pixels."""
-        retreat = _smoothed(_least_near(self.room)) + 1e-6
-        retreat *= np.tanh(amount * _smoothed(self.wanted) / retreat)
-        loss = self.volume * np.minimum(retreat / 0.1, 1)
+        if amount > 0:
+            retreat = _smoothed(_least_near(self.room)) + 1e-6
+            retreat *= np.tanh(amount * _smoothed(self.wanted) / retreat)
+        else:
+            retreat = amount * _smoothed(_least_near(self.regrowth))
+        loss = self.volume * np.clip(retreat / 0.1, 0, 1)
         lengths = np.linspace(0, REACH, STEPS)
         table = [
             np.interp(lengths, [start, edge + back, top - lost + 1e-6, top + BACKGROUND_GIVE], [0, -back, lost, 0])

@@ -9,13 +9,15 @@ from facecore.aging.hair.matte import HairMatte
 from facecore.aging.hair.strands import combed
 from facecore.aging.head import Head
 from facecore.aging.render.change import Canvas
+from facecore.face.parts import BODY_PARTS, Part
 from facecore.geometry.align import Frame
 from facecore.geometry.box import Box
 from facecore.geometry.filters import DARK_FLOOR, blur, local_mean, log_levels, ramp, resized, times, weighted_mean
 
 SHADING_REACH, LOCK_REACH = 0.05, 0.006  # face heights
+ROOT_REACH, ROOT_DIMMING = 0.025, 0.65  # face heights; share
 PLACES_FACE_PX = 64
-SHARP_STRANDS, SHOWN_LEVELS, MOST_BLUR = (0.006, 0.025), (15, 45), 0.7  # log brightness; grey levels; share
+SHARP_STRANDS, SHOWN_LEVELS, MOST_BLUR = (0.006, 0.025), (12, 50), 0.7  # log brightness; grey levels; share
 PEPPER = 2.6  # how unevenly strands turn
 
 
@@ -31,25 +33,29 @@ class Relief:
     weight: np.ndarray  # where the hair is dense enough to measure
     grid: Frame  # from the pixels of a coarse grid over the box to the view's
     places: np.ndarray  # that grid in upright face heights, as x + iy
+    skin: np.ndarray  # its chance on that grid
 
     @classmethod
     def of(cls, head: Head, matte: HairMatte) -> "Relief":
-        weight = matte.alpha * matte.alpha * matte.alpha + 1e-6
+        small_hw, grid = matte.box.grid(head.face_px / PLACES_FACE_PX)
+        face_px, weight = head.face_px / grid.scale, matte.alpha * matte.alpha * matte.alpha + 1e-6
         levels = log_levels(head.light.brightness(matte.own))
         usual, smooth = weighted_mean(levels, weight), blur(levels, max(LOCK_REACH * head.face_px, 0.8))
-        small_hw, grid = matte.box.grid(head.face_px / PLACES_FACE_PX)
-        reach_px = SHADING_REACH * head.face_px / grid.scale
-        broad = local_mean(resized(levels, small_hw), resized(weight, small_hw), reach_px)
-        places = head.places_on(grid, small_hw)
+        # At the roots skin shines through, and would pass for light on the hair.
+        skin = head.parsing.seen_through(grid, small_hw, Part.SKIN, *BODY_PARTS)
+        rootless = ramp(blur(skin, ROOT_REACH * face_px), 0.35, 0.03)
+        dense = resized(weight, small_hw) * (rootless + 0.02)
+        broad = local_mean(resized(levels, small_hw), dense, SHADING_REACH * face_px)
+        locks = smooth - resized(broad, levels.shape)
+        locks -= np.maximum(locks, 0) * resized(ROOT_DIMMING * (1 - rootless), levels.shape)
+        places, lit = head.places_on(grid, small_hw), cv2.exp(broad) - DARK_FLOOR - head.light.black
         outward = places.real + 0.35j * np.minimum(places.imag + 0.3, 0) + 1e-6  # hair falls round the head
-        falling = outward / abs(outward) * head.frame.axis / head.face_px
-        strands, drawn = combed(levels - smooth, levels, weight, falling, head.face_px)
+        falling, murk = outward / abs(outward) * head.frame.axis / head.face_px, ramp(lit, *SHOWN_LEVELS[::-1])
+        locks, strands, drawn = combed(locks, levels - smooth, levels, weight, falling, murk, head.face_px)
         # Hair that is bright enough to show its strands, and shows none, is out of focus.
-        sharpness = blur(resized(np.abs(strands), small_hw), reach_px / 2)
-        blurred = ramp(sharpness, *SHARP_STRANDS[::-1]) * ramp(cv2.exp(broad) - DARK_FLOOR, *SHOWN_LEVELS)
-        drawn *= resized(1 - MOST_BLUR * blurred, levels.shape)
-        level = float(np.exp(usual)) - DARK_FLOOR
-        return cls(level, broad - usual, smooth - resized(broad, levels.shape), strands, drawn, weight, grid, places)
+        sharpness = blur(resized(np.abs(strands), small_hw), SHADING_REACH * face_px / 2)
+        drawn *= resized(1 - MOST_BLUR * ramp(sharpness, *SHARP_STRANDS[::-1]) * (1 - murk), levels.shape)
+        return cls(float(np.exp(usual)) - DARK_FLOOR, broad - usual, locks, strands, drawn, weight, grid, places, skin)
 
     def spread_of(self, band: np.ndarray) -> float:
         return weighted_mean(band * band, self.weight) ** 0.5 + 1e-3

@@ -84,7 +84,7 @@ def warped(excerpt: Excerpt, head: Head, painted: np.ndarray, flow: np.ndarray) 
     if places.size:
         places[..., 0] += xs[columns]
         places[..., 1] += ys[rows, None]
-        look_up(painted, places, cv2.INTER_CUBIC, out=result[onto_rows, onto_columns])
+        look_up(painted, places, cv2.INTER_CUBIC, cv2.BORDER_REFLECT, result[onto_rows, onto_columns])
     return result
 
 
@@ -92,7 +92,10 @@ def _repainted(region: np.ndarray, head: Head, canvas: Canvas) -> np.ndarray:
     change = cv2.subtract(_in_own_colours(head, canvas.rgb), head.levels, dtype=cv2.CV_16S)
     change = resized(change, region.shape)
     if len(region) > len(head.levels):
-        cv2.add(change, cv2.merge([_added_detail(region, head, canvas)] * 3), change)
+        detail = cv2.merge([_added_detail(region, head, canvas)] * 3)
+        if head.toning is not None:
+            detail = cv2.transform(detail, np.diag(head.toning[0, BLANK_LEVEL] / BLANK_LEVEL))
+        cv2.add(change, detail, change)
     return cv2.add(region, change, dtype=cv2.CV_8U)
 
 

@@ -59,7 +59,7 @@ class Painter(SkinPainter):
             self._whiskers(_dye(amount, self.picture, self.person, self.options)).apply(
                 canvas, abs(amount) * (1 - shaving)
             )
-        if receded := recession(self.face, self.age, self.options, self.bundle):
+        if (receded := recession(self.face, self.age, self.options, self.bundle)) > 0:
             self.picture.thinning.get(None, lambda: Thinning.of(self.head)).apply(canvas, receded)
         return canvas
 

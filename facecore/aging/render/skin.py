@@ -16,6 +16,7 @@ from facecore.aging.sketch import Sketch
 from facecore.aging.skin import features, finisher, shading
 from facecore.aging.skin.creases import SEARCH_AGE, Creases, FittedCreases, SketchedCreases
 from facecore.aging.skin.detail import DetailBank
+from facecore.aging.skin.ironing import iron
 from facecore.aging.skin.redrawing import OwnSkin, Redrawing
 from facecore.aging.zones import finished_zone
 from facecore.bundle import Bundle
@@ -27,6 +28,7 @@ GRAIN_GAIN = 2.0  # unwrapping a donor and laying it on a face soften its finest
 FINISH_SHARE, CREASED_FINISH_SHARE = 1.6, 1.3
 YOUNG_FINISH_BLUR_PX = 0.9
 FIRST_LINES = 0.6  # of creasing; before it the person's own lines lead, and a donor's would look like scratches
+IRONING, MOST_IRONED = 1.2, 0.85  # per unit of creasing lost; share
 FINEST_FADE = 0.45  # of what is finer than the view, where lashes and lines have gone
 MOST_WHITENING = 0.6  # of the dulling at full sag
 SHAVEN_PORES = 0.8  # how much of what is finer than the view goes with a beard
@@ -88,6 +90,8 @@ class SkinPainter:
             ratio += shaving * facial.shave
             canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
         shading.shade(canvas, head, ratio)
+        if creasing < 0:
+            iron(canvas, head, min(-IRONING * creasing, MOST_IRONED))
         if sag := between(SAG, self.face.age, self.aim):
             canvas.rgb[box] *= 1 + max(sag, -MOST_WHITENING) * self.picture.dulling.get(
                 None, lambda: features.dulling(head)

@@ -8,7 +8,15 @@ import numpy as np
 from facecore.aging.head import Head
 from facecore.aging.sketch import Sketch, sketch_atlas
 from facecore.aging.skin.complexion import Complexion, valleys
-from facecore.aging.skin.detail import BANK_FACE_PX, SEARCH_FACE_PX, DetailBank, choose_donors, detail_ratio, stitch
+from facecore.aging.skin.detail import (
+    BANK_FACE_PX,
+    CREPE_LEVELS,
+    SEARCH_FACE_PX,
+    DetailBank,
+    choose_donors,
+    detail_ratio,
+    stitch,
+)
 from facecore.aging.skin.spots import age_spots
 from facecore.aging.zones import featureless_zone, lined_zone, nose_zone
 from facecore.geometry.atlas import NECK_BOTTOM, Atlas, atlas_of
@@ -24,6 +32,8 @@ NECK_SHARE = 0.6
 NOSE_SHARE = 0.25  # a donor's nose would show through
 CHEEK_SHARE = 0.55  # there, a line that follows another's expression looks like a scar
 BRUSH_FEATHER = 0.007  # face heights
+CREPE_DEPTH = 0.025  # log brightness
+FREE_STRETCH, STRETCH_FACE_PX = 1.3, 40  # lines fade where a turn widens them more than this; where that is measured
 OWN_MARKS_GAIN = 0.15  # how much the person's own lines, freckles and pores deepen
 
 
@@ -63,8 +73,11 @@ class FittedCreases:
     @classmethod
     def of(cls, creases: Creases, head: Head, bank: DetailBank) -> "FittedCreases":
         ratio, lines = creases.lit(head.complexion, bank)
-        grain = head.warp_to_photo(ratio - blur(ratio, GRAIN_BLUR * BANK_FACE_PX), head.long_atlas(BANK_FACE_PX))
-        return cls(lines, grain + OWN_MARKS_GAIN * _own_marks(head))
+        atlas, unstretched = head.long_atlas(BANK_FACE_PX), _unstretched(head)
+        grain = ratio - blur(ratio, GRAIN_BLUR * BANK_FACE_PX)
+        grain += _softened(head.complexion, bank.crepe * (CREPE_DEPTH / CREPE_LEVELS * _donor_zone(atlas)))
+        grain = head.warp_to_photo(grain * resized(unstretched, grain.shape), atlas)
+        return cls(lines * resized(unstretched, lines.shape[1:]), grain + OWN_MARKS_GAIN * _own_marks(head))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +108,14 @@ def _donor_zone(atlas: Atlas) -> np.ndarray:
     cheeks = ramp(np.abs(x), 0.1, 0.18) * ramp(y, -0.04, 0.08) * ramp(y, 0.55, 0.42)
     shares = (1 - (1 - NOSE_SHARE) * nose_zone(atlas)) * (1 - (1 - CHEEK_SHARE) * cheeks)
     return lined_zone(atlas) * ramp(y, *NECK_FADE) * shares * (NECK_SHARE + (1 - NECK_SHARE) * ramp(y, 0.55, 0.45))
+
+
+def _unstretched(head: Head) -> np.ndarray:
+    """Return a weight that falls on the near side of a turned head, where a line would come out broad and soft."""
+    atlas = head.long_atlas(STRETCH_FACE_PX)
+    across = np.gradient(atlas.raster.interpolate(head.points[:, :2]), axis=1)
+    stretch = np.linalg.norm(across, axis=-1).clip(0, 4 * head.face_px / atlas.face_px) * atlas.face_px / head.face_px
+    return np.minimum(FREE_STRETCH / (blur(stretch, 1.0) + 1e-6), 1) ** 1.5
 
 
 def _softened(skin: Complexion, ratio: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ ROWS, COLUMNS = 9, 5  # patches, each a fifth of a face high
 PATCH_PX, SEARCH_PATCH_PX = BANK_FACE_PX // COLUMNS, SEARCH_FACE_PX // COLUMNS
 REGIONS = {"forehead": slice(0, 2), "eyes": slice(2, 4), "mouth": slice(4, 7), "neck": slice(7, 9)}  # their rows
 LEVELS_PER_LOG = 250  # how a layer is stored in a byte, round 128
+CREPE_LEVELS = 12  # per deviation
 BASE_BLUR = 0.035  # face heights; what is smoother than this is light, not skin
 GRADIENT_WEIGHT = 1.0  # lambda of Eq. 10
 SEAM_PX = 2  # either side of a border, at the search's size
@@ -39,6 +40,7 @@ class DetailBank:
     female: np.ndarray  # per donor
     smiles: np.ndarray  # per donor
     depth_weights: np.ndarray  # of the light's measures, for the log of a crease's depth; the last is a constant
+    crepe: np.ndarray  # int8: the fine lines between the creases
 
     def layer(self, donor: int) -> np.ndarray:
         return _as_log(self.stored_layer(donor))

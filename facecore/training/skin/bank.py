@@ -3,19 +3,30 @@
 donors.csv names the regions of each face that are clean, sharp and well lined. It is model-labelled.
 """
 
+import dataclasses
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from facecore.aging.skin.complexion import COMPLEXION_FACE_PX, TONE_FACE, Complexion, valleys
-from facecore.aging.skin.detail import BANK_FACE_PX, COLUMNS, LEVELS_PER_LOG, REGIONS, ROWS, DetailBank, detail_ratio
+from facecore.aging.skin.detail import (
+    BANK_FACE_PX,
+    COLUMNS,
+    CREPE_LEVELS,
+    LEVELS_PER_LOG,
+    REGIONS,
+    ROWS,
+    DetailBank,
+    detail_ratio,
+)
 from facecore.aging.zones import soft_region
 from facecore.bundle import Bundle
 from facecore.geometry import regions
 from facecore.geometry.filters import blur, grown, local_mean, resized
 from facecore.training.datasets import read_table
 from facecore.training.packing import joined
+from facecore.training.skin.crepe import crepe
 from facecore.training.skin.portraits import SHARP_SETS, Portrait, read_portraits
 
 PHOTOGRAPHS = ["officials", "ciplab", "helen"]
@@ -43,7 +54,10 @@ def build_bank(work: Path, bundle: Bundle) -> None:
         female=np.array([donor.female for donor in donors]),
         smiles=np.array([donor.complexion.smile for donor in donors]),
         depth_weights=fit_depth([one.complexion for one in read_portraits(work, PHOTOGRAPHS, bundle, LINED_AGE)]),
+        crepe=np.zeros(0),
     )
+    lines = crepe(np.array([bank.layer(donor) for donor in range(len(donors))]), np.random.default_rng(0))
+    bank = dataclasses.replace(bank, crepe=np.rint(lines * CREPE_LEVELS).clip(-127, 127).astype(np.int8))
     bundle.write_model("donors", bank, SHARP_SETS)
 
 

@@ -104,6 +104,12 @@ def test_by_default_it_goes_back_for_men_far_more_than_for_women(man):
     assert moved(man, method="guided") == 0
 
 
+def test_a_receded_hairline_comes_forward_again_unless_it_is_kept(man):
+    receded = refound(man.replace(age=65), reage(man, 65, hairline=0.6))
+    kept, young = (forehead_height(reage(receded, 35, hairline=amount)) for amount in (0, None))
+    assert young < kept - 0.02
+
+
 def test_bared_scalp_has_the_colour_of_the_skin(man):
     bald = find_faces(reage(man, 25, hairline=1))[0]
     bared = area(bald, Part.SKIN, -3) & area(man, Part.HAIR, 0)

@@ -17,6 +17,7 @@ def bank_of(layers, usable=None):
     return DetailBank(
         **joined("layers", files),
         usable=usable,
+        crepe=np.zeros(0),
         female=np.arange(len(files)) % 2 == 0,
         smiles=np.arange(len(files)),
         depth_weights=np.zeros(4),
