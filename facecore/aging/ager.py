@@ -15,8 +15,9 @@ from facecore.aging.outputs.stages import draw_stages
 from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render import reshape
-from facecore.aging.render.bust import Bust, is_clear
+from facecore.aging.render.bust import Bust
 from facecore.aging.render.change import Canvas, Excerpt, part_of, render, warped
+from facecore.aging.render.cutout import is_clear
 from facecore.aging.render.protection import Protection
 from facecore.aging.render.repaint import Painter, scalp_recolouring
 from facecore.aging.sketch import Sketch
@@ -29,7 +30,7 @@ from facecore.geometry.box import Box
 from facecore.photo import Alpha, as_jpeg
 
 PORTRAIT = np.array([[-0.85, -1.05], [0.85, -1.05], [-0.85, 0.75], [0.85, 0.75]])  # head and neck, in face heights
-SHOULDERS = np.array([-1.0 - 1.15j, 1.0 + 1.05j])  # corners in face heights, square to the photo
+SHOULDERS = np.array([-1.0 - 1.15j, 1.0 + 1.15j])  # corners in face heights, square to the photo
 NOTEBOOK_PX = 512
 
 

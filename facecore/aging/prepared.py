@@ -12,6 +12,7 @@ from facecore.aging.hair.thinning import Thinning
 from facecore.aging.head import Head
 from facecore.aging.predict.prediction import AgePrediction
 from facecore.aging.render.change import Excerpt
+from facecore.aging.render.cutout import Cutout
 from facecore.aging.skin.creases import Creases, FittedCreases, SketchedCreases
 from facecore.aging.skin.redrawing import OwnSkin
 from facecore.aging.teeth import NewTeeth
@@ -49,7 +50,7 @@ class PreparedPicture:
     dulling: Latest[np.ndarray] = field(default_factory=Latest)
     teeth: Latest[NewTeeth] = field(default_factory=Latest)
     sketched: Latest[SketchedCreases] = field(default_factory=Latest)
-    layers: Latest[np.ndarray] = field(default_factory=Latest)
+    cutout: Latest[Cutout] = field(default_factory=Latest)
     excerpt: Latest[Excerpt] = field(default_factory=Latest)
     screen_excerpt: Latest[Excerpt] = field(default_factory=Latest)
 

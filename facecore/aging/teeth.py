@@ -20,8 +20,11 @@ ROW = Frame(complex(-ROW_HW[1] / 2 + 0.5, -4) / ROW_FACE_PX, 1 / ROW_FACE_PX)
 UPPER_LIP = np.array(regions.MOUTH)[np.r_[0, 19:9:-1]]  # its inner edge, from left to right
 SHOWN_AREA = 0.0006, 0.002  # square face heights of teeth, over which they come to be replaced
 TOOTHLESS_SMILE = 0.3, 0.7
-TONGUE_REDNESS = 0.06, 0.16  # log red over green, beyond the skin's
-DIMMEST_ENAMEL = 0.25  # how far below `ENAMEL_PER_SKIN` teeth that show may be
+FLESH_REDNESS, TOOTH_REDNESS = (-0.2, -0.08), (0.16, 0.06)  # log red over green, beyond the skin's
+LIT_FLESH = 0.3, 0.6  # of the skin's red
+MOUTH_RIM = 0.012  # face heights inside the mesh's lips, where the lips themselves may be
+MOST_FLESH, LEAST_TONGUE = 0.47, 0.0012  # share of the opening; square face heights
+DIMMEST_ENAMEL = 0.12  # how far below `ENAMEL_PER_SKIN` teeth that show may be
 ENAMEL_GAIN = 1.08  # the parser takes some of the shade between teeth for teeth
 ENAMEL_PER_SKIN = np.array([0.92, 1.08, 1.15], np.float32)  # where no tooth shows
 
@@ -55,18 +58,26 @@ class NewTeeth:
         in_row = ROW.inward(np.dstack([across, places.imag - np.interp(places.real, lip_x, lip[:, 1])]))
         drawn = look_up(blur(row, 0.35 * ROW_FACE_PX / head.face_px), in_row.astype(np.float32))
 
-        lit = brightest_teeth(own, teeth)
-        enamel = local_mean(own, lit, 0.15 * head.face_px)
-        redness = np.log((enamel.mean((0, 1)) + 1) / (head.skin_rgb + 1)) @ (1, -1, 0)
-        is_tongue = showing * float(ramp(redness, *TONGUE_REDNESS))
+        enamel = local_mean(own, brightest_teeth(own, teeth), 0.15 * head.face_px)
         enamel = np.maximum(showing * enamel, head.skin_rgb * ENAMEL_PER_SKIN * (1 - DIMMEST_ENAMEL * showing))
-        wanted = max(showing, float(ramp(head.complexion.smile, *TOOTHLESS_SMILE))) * (1 - is_tongue)
+        wanted = max(showing, float(ramp(head.complexion.smile, *TOOTHLESS_SMILE)))
+        wanted *= not _is_filled(head, own, teeth, between_lips)
         return cls(box, drawn[..., :3] * (ENAMEL_GAIN * enamel), drawn[..., 3] * opening * wanted)
 
     def apply(self, canvas: Canvas, amount: float) -> None:
         rgb = canvas.rgb[self.box.slices]
         rgb += times(np.minimum(self.rgb, 255) - rgb, amount * self.alpha)
         canvas.contrast[self.box.slices] *= 1 - amount * self.alpha
+
+
+def _is_filled(head: Head, rgb: np.ndarray, teeth: np.ndarray, between_lips: np.ndarray) -> bool:
+    """Whether a tongue or a finger lies between the lips: lit as the skin is, and no paler."""
+    middle = ramp(blur(between_lips, MOUTH_RIM * head.face_px), 0.75, 0.95)
+    beside_skin = (rgb + 1) / (head.skin_rgb + 1)
+    redness = np.log(beside_skin[..., 0] / beside_skin[..., 1])
+    flesh = ramp(beside_skin[..., 0], *LIT_FLESH) * ramp(redness, *FLESH_REDNESS)
+    flesh *= 1 - teeth * ramp(redness, *TOOTH_REDNESS)
+    return bool(np.sum(flesh * middle) > MOST_FLESH * middle.sum() + LEAST_TONGUE * head.face_px**2)
 
 
 def brightest_teeth(rgb: np.ndarray, teeth: np.ndarray) -> np.ndarray:

@@ -28,9 +28,9 @@ def test_a_grown_childs_portrait_has_a_neck_of_its_skin_and_a_plain_top(child):
     assert study.has_new_body
     assert study.box.bottom > len(child.photo)
     assert study.picture.shape == study.before.shape
-    cheek, neck, left, right = (patch(study, place) for place in ((0.22, 0.1), (0, 0.68), (-0.5, 0.8), (0.5, 0.8)))
+    cheek, neck, left, right = (patch(study, place) for place in ((0.22, 0.1), (0, 0.68), (-0.6, 0.9), (0.6, 0.9)))
     assert np.ptp(np.log(neck / cheek)) < 0.1
-    assert left.mean() < 0.5 * neck.mean()
+    assert left[0] < 0.5 * neck[0]
     np.testing.assert_allclose(left, right, rtol=0.3)
 
 
@@ -52,6 +52,43 @@ def test_a_face_that_is_or_looks_a_childs_gets_no_adult_body(child, target, opti
     study = age_study(child, target, **{"frame": "portrait"} | options)
     assert not study.has_new_body
     assert study.box.bottom <= len(child.photo)
+
+
+def test_the_jaw_shades_the_neck_and_side_light_falls_on_the_body_too(child):
+    across = (np.arange(child.photo.shape[1]) - child.frame.origin.real) / child.frame.scale
+    photo = child.photo * np.interp(across, [-0.4, 0.4], [0.55, 1])[:, None]
+    even, side_lit = (
+        age_study(face.replace(age=6, sex="female"), 35, frame="portrait")
+        for face in (child, facecore.find_faces(photo.astype(np.uint8))[0])
+    )
+    assert patch(even, (0, 0.57)).mean() < 0.88 * patch(even, (0, 0.8)).mean()
+
+    def balance(study, x, y):
+        return patch(study, (-x, y)).mean() / patch(study, (x, y)).mean()
+
+    for place in (0.17, 0.7), (0.6, 0.9):
+        assert balance(side_lit, *place) < 0.9 * balance(even, *place)
+
+
+def test_a_hand_beside_the_head_leaves_no_trace(child):
+    photo, (x, y) = child.photo.copy(), child.frame.outward(np.array([0.68, 0.2])).astype(int)
+    cheek_x, cheek_y = child.landmarks[50, :2].astype(int)
+    cv2.circle(photo, (x, y), round(0.12 * child.frame.scale), photo[cheek_y, cheek_x].tolist(), -1)
+    with_hand = facecore.find_faces(photo)[0].replace(age=6, sex="male")
+    clean, handled = (age_study(face, 35, frame="portrait") for face in (child, with_hand))
+    assert handled.has_new_body
+    np.testing.assert_allclose(patch(handled, (0.68, 0.2)), patch(clean, (0.68, 0.2)), atol=8)
+
+
+def test_a_chin_that_the_photo_cuts_is_completed(child):
+    cut = facecore.find_faces(child.photo[: round(child.landmarks[regions.CHIN, 1] - 0.04 * child.frame.scale)].copy())
+    study = age_study(cut[0].replace(age=6, sex="male"), 35, frame="portrait")
+    (x, top), bottom = (
+        study.landmarks[200, :2].astype(int),
+        round(study.landmarks[regions.CHIN, 1] - 0.06 * child.frame.scale),
+    )
+    assert top < len(cut[0].photo) - study.box.top < bottom
+    assert np.abs(np.diff(luminance(study.picture)[top:bottom, x - 10 : x + 10].mean(1))).max() < 8
 
 
 def test_an_adults_portrait_is_a_part_of_the_whole_result(astronaut):
@@ -78,6 +115,19 @@ def test_a_gap_in_the_teeth_closes_as_a_child_grows(example_face):
         return blur(luminance(study.picture), 2)[y + size - 2 : y + size + 3, x - size : x + size].min()
 
     assert darkest(age_study(face.replace(age=7), 25)) > 2 * darkest(age_study(face.replace(age=20), 25))
+
+
+def test_a_tongue_is_given_no_teeth(example_face):
+    smiling = example_face("smiling-woman")
+    photo, size = smiling.photo.copy(), smiling.frame.scale
+    x, y = np.rint(smiling.landmarks[13, :2]).astype(int)
+    cv2.ellipse(
+        photo, (x, y + round(0.04 * size)), (round(0.1 * size), round(0.045 * size)), 0, 0, 360, (205, 120, 125), -1
+    )
+    study = age_study(facecore.find_faces(photo)[0].replace(age=7), 25)
+    x, y = np.rint(study.landmarks[13, :2] + (0, 0.03 * size)).astype(int)
+    red, green, _ = study.picture[y - 2 : y + 3, x - 10 : x + 10].mean((0, 1))
+    assert red > 1.5 * green
 
 
 def jaw_width(study):

@@ -35,8 +35,10 @@ LIP_THINNING, LIP_REACH = 0.33, 0.07  # share of their height, at full sag; face
 # Per unit of BUILD: a growing face climbs its skull, and the head grows smaller beside the body.
 FACE_RISE, FACE_SHRINK = 0.2, np.array([0.4, 0.25, 0.3])
 SKULL_SHRINK, SKULL_REACH, EYE_LEVEL = 0.5, 0.25, -0.2  # per unit of BUILD; face heights from the face, and down it
+SLIMMING, SLIMMED_FROM = ([21, 28], [0, 0.25]), (0.05, 0.4)  # and, by age, its cheeks slim; face heights across
 EAR_GROWTH = 0.025  # face heights, at the lobes at full sag
 EYE_SHRINK, EYE_REACH = np.array([0.25, 0.4, 0]), 0.08  # and the eyes, beside the face; face heights
+EDGE_STRETCH = 0.4  # of the way to the photo's edge, from which a growing head may take a pixel
 FOLLOWS_WITHIN = 0.45  # face heights from the face, up to which hair, ears and neck move with it
 THING_REACH = 0.015, 0.09  # face heights from glasses or a hand, over which the skin is freed from their movement
 LEAST_THING_AREA = 0.01  # square face heights
@@ -60,6 +62,8 @@ def displacement(head: Head, predicted: np.ndarray, personal: np.ndarray, from_a
     eyes = [*regions.EYES[0], *regions.EYES[1]]
     frontal = Frame.fit(moved[eyes], mean[eyes]).outward(moved) * (1 - growth * FACE_SHRINK) - mean
     frontal[:, 1] -= growth * FACE_RISE
+    slimming = max(growth, 0) * np.interp(to_age, *SLIMMING)
+    frontal[:, 0] -= slimming * mean[:, 0] * ramp(np.abs(mean[:, 0]), *SLIMMED_FROM)
     frontal[:, 2] -= frontal[eyes, 2].mean()
     rotation = Placement.of(head.points[: len(mean)], mean).rotation
     return Frame(0, head.frame.axis).outward(frontal @ rotation.T)
@@ -118,13 +122,17 @@ def backward_flow(head: Head, movement: np.ndarray, from_age: float, to_age: flo
     forward += as_xy(outside * head.frame.axis).astype(np.float32)
     # The background gives way only in a narrow band, so lines behind the head stay straight.
     person = np.maximum(head.on_field(*HEAD_PARTS), on_face)
-    forward = times(forward, ramp(blur(person, 0.05 * face_px), 0.02, 0.5))
+    grown_up = max(between(BUILD, from_age, to_age), 0)  # moved so far, an ear's rim would otherwise be left behind
+    forward = times(forward, ramp(blur(person, 0.05 * face_px), 0.02, 0.5 - grown_up))
     forward = times(
         _rigid_over(forward, head.on_field(*GLASSES_PARTS), face_px), 1 - _around(head.on_field(Part.COVER), face_px)
     )
     places, backward = pixel_places(person.shape), -forward
     for _ in range(3):
         backward = -(look_up(forward, places + backward / frame.scale) * 0.75 - backward * 0.25)
+    if grown_up:  # a head that the photo cuts is stretched there, or drawing it in would leave streaks
+        reach = EDGE_STRETCH * frame.scale
+        backward = backward.clip(-reach * places, reach * places[::-1, ::-1])
     return backward
 
 

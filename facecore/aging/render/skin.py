@@ -11,7 +11,7 @@ from facecore.aging.options import Options
 from facecore.aging.predict.prediction import AgePrediction, Change
 from facecore.aging.prepared import PreparedPerson, PreparedPicture
 from facecore.aging.render.change import Canvas
-from facecore.aging.schedule import CREASES, SAG, SKETCH_DEPTH, SPOTS, WHISKERS, between
+from facecore.aging.schedule import CHILDHOOD, CREASES, SAG, SKETCH_DEPTH, SPOTS, WHISKERS, between
 from facecore.aging.sketch import Sketch
 from facecore.aging.skin import features, finisher, shading
 from facecore.aging.skin.creases import SEARCH_AGE, Creases, FittedCreases, SketchedCreases
@@ -113,6 +113,8 @@ class SkinPainter:
         # The wrinkle control governs the part of the years gained in which skin creases.
         creasing = min(max(between(CREASES, face.age, self.age), 0) * 2, 1)
         share = FINISH_SHARE + creasing * (CREASED_FINISH_SHARE * (1 + self.options.wrinkles) / 2 - FINISH_SHARE)
+        if (growing := between(CHILDHOOD, self.age, face.age)) > 0:
+            correction += growing * (finisher.unscarred(correction, self.head.atlas) - correction)
         redrawing.ratio[rows] += shading.tinted(
             correction * (share * finished_zone(self.head.atlas, is_younger, female))
         )
