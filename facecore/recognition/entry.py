@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -11,10 +12,9 @@ from facecore.aging.ager import age_study
 from facecore.bundle import default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.face import Face
-from facecore.face.finder import describe, fit_mesh
+from facecore.face.finder import MOST_PASSES, describe, fit_mesh
 from facecore.geometry.align import Frame, Placement
 from facecore.geometry.mesh import Mesh
-from facecore.photo import load_photo
 from facecore.pose.options import VIEW_YAWS
 from facecore.pose.views import view
 from facecore.recognition.interface import CROP, Recogniser, Sample, Template
@@ -80,11 +80,11 @@ class Entry:
             self.templates.setdefault(method, {}).update(made)
 
     def picture(self, version: str) -> np.ndarray:
-        return load_photo(self.jpeg) if version == AS_ENROLLED else next(self.samples([version])).rgb
+        return self._crop() if version == AS_ENROLLED else next(self.samples([version])).rgb
 
     def samples(self, versions: list[str]) -> Iterator[Sample]:
         """Yield each version. It is meshed afresh, since a probe's mesh will have the network's habits too."""
-        original = _meshed(load_photo(self.jpeg), CROP.frame.inverse())
+        original = _meshed(self._crop(), CROP.frame.inverse(), most_passes=1)  # the crop is where the mesh settled
         face = None
         for version in versions:
             if version == AS_ENROLLED:
@@ -92,6 +92,13 @@ class Entry:
                 continue
             face = face or describe(*original, default_bundle()).replace(age=self.age, sex=self.sex)
             yield _synthetic(face, version) or original
+
+    def _crop(self) -> np.ndarray:
+        """A crop is upright and in sRGB, so it can skip `load_photo`, which costs several times as much."""
+        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+        if (rgb := cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), flags)) is None:
+            raise FacecoreError("A photo in this gallery is damaged. Copy or download the gallery file again.")
+        return rgb
 
 
 def _synthetic(face: Face, version: str) -> Sample | None:
@@ -102,5 +109,5 @@ def _synthetic(face: Face, version: str) -> Sample | None:
     return _meshed(made.picture, Placement.of(made.landmarks, default_bundle().model("mesh", Mesh).mean_shape).frame)
 
 
-def _meshed(rgb: np.ndarray, frame: Frame) -> Sample:
-    return Sample(rgb, fit_mesh(rgb, frame, default_bundle()).landmarks)
+def _meshed(rgb: np.ndarray, frame: Frame, most_passes: int = MOST_PASSES) -> Sample:
+    return Sample(rgb, fit_mesh(rgb, frame, default_bundle(), most_passes).landmarks)

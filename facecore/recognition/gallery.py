@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from facecore.recognition.names import checked_name
 from facecore.recognition.options import HELPED_BY_VIEWS, MOST_PEOPLE, MOST_PHOTOS, STRICTNESSES, USUAL_STRICTNESS
 
 SHORTLISTED_VIEWS = 2  # those on either side of the probe's yaw
-TEMPLATE_VERSION = 2  # raise it when a change to the code, and not to the bundle, changes templates
+TEMPLATE_VERSION = 3  # raise it when a change to the code, and not to the bundle, changes templates
 
 Progress = Callable[[Sequence[Entry]], Iterable[Entry]]  # as tqdm is
 
@@ -161,8 +162,11 @@ class Gallery:
         """Make the templates that these settings need and the photos lack. `identify` would, but without progress."""
         entries = [entry for entries in self.people.values() for entry in entries]
         if lacking := [entry for entry in entries if entry.lacks(self.method, entry.versions(self.views, self.aged))]:
-            for entry in progress(lacking):
-                self._prepare(entry)
+            steps, cores = progress(lacking), ThreadPoolExecutor(2)
+            try:
+                list(zip(steps, cores.map(self._prepare, lacking), strict=True))
+            finally:
+                cores.shutdown(cancel_futures=True)  # after an error or Ctrl+C, only the photos under way are finished
 
     def identify_all(
         self, faces: Iterable[Face], top: int = 5, strictness: str = USUAL_STRICTNESS
@@ -186,6 +190,7 @@ class Gallery:
             raise FacecoreError(f"The strictness must be one of {', '.join(STRICTNESSES)}, not {strictness!r}.")
         check_face("the photo", face)
         probe = self._recogniser.template(Sample.of(face))
+        self.prepare()
         far_views = sorted(TURNED, key=lambda version: abs(TURNED[version] - face.yaw))[SHORTLISTED_VIEWS:]
         shortlist = [
             (name, entry, version)

@@ -1,11 +1,13 @@
 import json
 import os
+import shutil
 import zipfile
 
 import numpy as np
 import pytest
 
 from facecore import FacecoreError, Gallery
+from facecore.bundle import Bundle, default_bundle
 from facecore.recognition import gallery as gallery_module
 
 
@@ -45,6 +47,27 @@ def test_another_models_templates_are_made_again_from_the_crops(gallery, demo, p
     rewrite(path, lambda _, members: members.update({"templates.bin": b"of another length"}))
     monkeypatch.setattr(gallery_module, "TEMPLATE_VERSION", "next")
     assert Gallery.load(path).identify(demo("B_turned")[0]) == gallery.identify(demo("B_turned")[0])
+
+
+def test_templates_are_not_reused_once_the_network_is_retrained(path, tmp_path, monkeypatch):
+    bundle = Bundle(shutil.copytree(default_bundle().folder, tmp_path / "bundle"))
+    monkeypatch.setenv("FACECORE_BUNDLE", str(bundle.folder))
+    assert Gallery.load(path).people["B"][0].templates
+    bundle.write("recogniser.onnx", b"other weights", [])
+    assert not Gallery.load(path).people["B"][0].templates
+
+
+def test_preparing_stops_when_its_progress_does(gallery, path):
+    def cancelled(entries):
+        yield entries[0]
+        raise KeyboardInterrupt
+
+    gallery.restore({f"{number}": gallery.people["B"] for number in range(200)})
+    gallery.save(path, templates=False)
+    loaded = Gallery.load(path)
+    with pytest.raises(KeyboardInterrupt):
+        loaded.prepare(cancelled)
+    assert 0 < sum(bool(entry.templates) for [entry] in loaded.people.values()) < 200
 
 
 def test_an_sface_gallery_opens_without_sface_and_stays_one(demo, path):
