@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 from PIL import Image
 
-from facecore.bench.goals import PEAK_MEMORY
+from facecore.bench.bounds import PEAK_MEMORY
 from facecore.bench.measure import PeakMemory
 from facecore.bench.processes import own_server
 from facecore.bundle import ASSETS

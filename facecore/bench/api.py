@@ -5,7 +5,7 @@ from contextlib import closing
 
 from gradio_client import Client, handle_file
 
-from facecore.bench import goals
+from facecore.bench import bounds
 from facecore.bench.galleries import crowd
 from facecore.bench.inputs import LARGEST, PHONE, USUAL, Inputs, Shot
 from facecore.bench.library import FIRST_AGE, FIRST_YAW, GROUP_SIZES
@@ -24,10 +24,10 @@ def api(inputs: Inputs) -> Iterator[Figure]:
     ):
         server.wait_until_quiet()
         idle = server.process.memory_info().rss / 1e6
-        yield Figure("Memory of the app, idle before any photo", idle, 1, most=goals.IDLE_MEMORY, unit="MB")
+        yield Figure("Memory of the app, idle before any photo", idle, 1, most=bounds.IDLE_MEMORY, unit="MB")
         with PeakMemory(server.process.pid) as peak:
             yield from _endpoints(client, inputs)
-        yield peak.figure(f"the app, through photos of up to {LARGEST.name}", goals.PEAK_MEMORY)
+        yield peak.figure(f"the app, through photos of up to {LARGEST.name}", bounds.PEAK_MEMORY)
         server.wait_until_quiet()
         yield Figure("Memory of the app, idle after them", server.process.memory_info().rss / 1e6, 1, unit="MB")
 

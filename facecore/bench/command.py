@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-from facecore.bench import goals
+from facecore.bench import bounds
 from facecore.bench.galleries import PEOPLE, crowd
 from facecore.bench.inputs import LARGEST, PHONE, USUAL, Inputs, Shot
 from facecore.bench.library import FIRST_AGE, FIRST_YAW, GROUP_SIZES, GROUP_YEARS
@@ -19,9 +19,9 @@ CHART = "Whole processes"
 def command(inputs: Inputs) -> Iterator[Figure]:
     yield from _imports(inputs)
     age = ["--to", FIRST_AGE]
-    yield from _on_photos(inputs, USUAL, "age", age, most=goals.AGE_COMMAND)
+    yield from _on_photos(inputs, USUAL, "age", age, most=bounds.AGE_COMMAND)
     yield from _on_photos(inputs, PHONE, "age", age)
-    yield from _on_photos(inputs, LARGEST, "age", age, most_megabytes=goals.PEAK_MEMORY)
+    yield from _on_photos(inputs, LARGEST, "age", age, most_megabytes=bounds.PEAK_MEMORY)
     yield from _on_photos(inputs, Shot.group(GROUP_SIZES[-1]), "age", ["--years", GROUP_YEARS])
     yield from _on_photos(inputs, USUAL, "turn", ["--yaw", FIRST_YAW])
     yield from _folder(inputs)
@@ -32,7 +32,7 @@ def command(inputs: Inputs) -> Iterator[Figure]:
 def _imports(inputs: Inputs) -> list[Figure]:
     watch = Stopwatch(chart=CHART)
     for _ in watch.rounds(range(inputs.few + 1)):
-        with watch("import facecore", most=goals.IMPORT):
+        with watch("import facecore", most=bounds.IMPORT):
             run(sys.executable, "-c", "import facecore")
         with watch("from facecore import find_faces, reage"):  # the package imports nothing until a name is used
             run(sys.executable, "-c", "from facecore import find_faces, reage")

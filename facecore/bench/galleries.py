@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
 
+from facecore.bench import bounds
 from facecore.bench.inputs import Inputs, Shot
-from facecore.bench.measure import NotTimed, Stopwatch, in_fresh_process
+from facecore.bench.measure import RUNS, NotTimed, Stopwatch, in_fresh_process
 from facecore.evaluation.results import Figure
 from facecore.face.face import Face
 from facecore.face.finder import require_faces
 from facecore.recognition.download import sface_at_hand
 from facecore.recognition.gallery import Gallery
-from facecore.recognition.options import METHOD_NAMES, METHODS
+from facecore.recognition.options import METHOD_NAMES, METHODS, OFFLINE_METHOD
 
 PEOPLE = (10, 1000, 10_000)
 OPENED_PEOPLE = 500  # the most that the page holds
@@ -54,10 +55,12 @@ def _one_method(method: str, enrolled: list[Path], probes: list[Path], out: Path
                 gallery.enrol("Newcomer", probe)
             gallery.remove("Newcomer")
         figures += watch.figures()
-    watch, made = Stopwatch(f"{OPENED_PEOPLE} people", series=method), crowd(faces, OPENED_PEOPLE, method)
+    most = bounds.FIRST_SEARCH if method == OFFLINE_METHOD else None
+    watch, made = Stopwatch(f"{OPENED_PEOPLE} people", series=method, most=most), crowd(faces, OPENED_PEOPLE, method)
     for templates in (True,) if made.views else (True, False):  # drawing every view again takes minutes
         made.save(file, templates=templates)
-        with watch(f"Open and first search, {method}, {'with' if templates else 'without'} stored templates"):
-            Gallery.load(file).identify(faces[0])
+        for _ in range(RUNS):
+            with watch(f"Open and first search, {method}, {'with' if templates else 'without'} stored templates"):
+                Gallery.load(file).identify(faces[0])
     file.unlink()
     return figures + watch.figures()

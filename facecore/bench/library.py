@@ -1,7 +1,6 @@
 """Every feature through the library, on photos of an everyday size."""
 
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import cv2
 import numpy as np
 
 import facecore
-from facecore.bench import goals
+from facecore.bench import bounds
 from facecore.bench.inputs import USUAL, Inputs, Shot
 from facecore.bench.measure import Stopwatch, in_fresh_process
 from facecore.evaluation.album import take_in
@@ -28,45 +27,42 @@ CHILD_AGE, PARENT_AGE, GROUP_YEARS = 10, 50, 30
 GROUP_SIZES = (1, 5, 20)
 FIND, NEW_PHOTO, ANOTHER_AGE = "Find one face, 640 px", "Find and age a new photo, 1024 px", "Another age, 1024 px"
 FIRST_TURN, ANOTHER_TURN = "Turn a new face in its photo, 1024 px", "Another turn in the photo, 1024 px"
-CHART = "Against the goals and the peers"
+CHART = "Beside the peers"
 
 
 def library(inputs: Inputs) -> Iterator[Figure]:
-    yield from headline(inputs)
+    yield from headline(*headline_photos(inputs))
     for case, work in {"aging's options": _options, "turning's options": _exports, "judging": _judging}.items():
         yield from in_fresh_process(case, work, inputs.photos(USUAL, inputs.few), inputs.new_folder())
     for shot in map(Shot.group, GROUP_SIZES):
         yield from in_fresh_process(shot.name, _group, inputs.photos(shot, inputs.few), shot)
 
 
-@cache
-def finder_photos(inputs: Inputs) -> list[Path]:
-    """MediaPipe is timed on these very files."""
-    return inputs.photos(Shot.square(640), inputs.repeats)
+def headline_photos(inputs: Inputs) -> tuple[list[Path], list[Path]]:
+    """Return the small photos in which a face is found, and the usual ones that are aged and turned."""
+    return inputs.photos(Shot.square(640), inputs.repeats), inputs.photos(USUAL, inputs.repeats)
 
 
-@cache
-def headline(inputs: Inputs) -> list[Figure]:
-    """Measured once in a run, so that each ratio to a peer is that of two printed figures."""
-    return in_fresh_process(USUAL.name, _headline, finder_photos(inputs), inputs.photos(USUAL, inputs.repeats))
+def headline(small: list[Path], usual: list[Path]) -> list[Figure]:
+    return in_fresh_process(USUAL.name, _headline, small, usual)
 
 
 def _headline(small: list[Path], usual: list[Path]) -> list[Figure]:
     watch = Stopwatch(chart=CHART)
     for photo in watch.rounds(map(load_photo, small)):
-        with watch(FIND, most=goals.FIND):
+        with watch(FIND, most=bounds.FIND):
             require_faces(photo)
     for photo in watch.rounds(map(load_photo, usual)):
-        with watch(NEW_PHOTO, most=goals.NEW_PHOTO):
+        with watch(NEW_PHOTO, most=bounds.NEW_PHOTO):
             facecore.reage(face := require_faces(photo)[0], FIRST_AGE)
         for age in OTHER_AGES:
-            with watch(ANOTHER_AGE, most=goals.ANOTHER_AGE):
+            with watch(ANOTHER_AGE, most=bounds.ANOTHER_AGE):
                 facecore.reage(face, age)
     for face in watch.rounds(require_faces(path)[0] for path in usual):
         with watch("Turn a new face, 512 px"):
             facecore.turn(face, FIRST_YAW)
         for yaw in OTHER_YAWS:
-            with watch("Turn to another view, 512 px", most=goals.TURN):
+            with watch("Turn to another view, 512 px", most=bounds.TURN):
                 facecore.turn(face, yaw)
     for face in watch.rounds(require_faces(path)[0] for path in usual):
         with watch(FIRST_TURN):

@@ -15,6 +15,7 @@ from joblib.externals.loky import ProcessPoolExecutor  # unlike the standard one
 from facecore.evaluation.results import Figure
 
 Item = TypeVar("Item")
+RUNS = 3  # behind a ratio, so that one calm or busy minute cannot set it
 SAMPLE_SECONDS = 0.005  # too short for a process to touch and free more than a few megabytes
 
 

@@ -3,7 +3,7 @@
 # Each part is the function of that name in the module of that name. Beside it are the packages that it needs.
 PARTS = {
     "library": ("psutil",),
-    "peers": ("psutil", "onnx"),  # straight after the library's figures, which it divides by
+    "peers": ("psutil", "onnx"),
     "video": ("psutil", "onnx"),
     "sizes": ("psutil",),
     "galleries": ("psutil",),

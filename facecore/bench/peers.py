@@ -1,7 +1,8 @@
-"""Two other systems, timed in the same run, and facecore's ratios to them."""
+"""Two other systems, timed in turns with facecore, and the ratios to them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -9,7 +10,7 @@ import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-from facecore.bench import goals
+from facecore.bench import bounds
 from facecore.bench.inputs import Inputs
 from facecore.bench.library import (
     ANOTHER_AGE,
@@ -18,35 +19,57 @@ from facecore.bench.library import (
     FIND,
     FIRST_TURN,
     NEW_PHOTO,
-    finder_photos,
     headline,
+    headline_photos,
 )
-from facecore.bench.measure import NotTimed, Stopwatch
+from facecore.bench.measure import RUNS, NotTimed, Stopwatch
 from facecore.bench.processes import run
 from facecore.evaluation.results import Figure
 
 LAYERS, CHANNELS, WINDOW_PX, THREADS = 20, 64, 512, 2  # the arithmetic of one window of FRAN's network
 MESH_SCRIPT = Path(__file__).with_name("mediapipe_mesh.py")
 SPEED_UPS = {
-    NEW_PHOTO: goals.NEW_PHOTO_SPEED_UP,
-    ANOTHER_AGE: goals.ANOTHER_AGE_SPEED_UP,
-    FIRST_TURN: goals.FIRST_TURN_SPEED_UP,
-    ANOTHER_TURN: goals.ANOTHER_TURN_SPEED_UP,
+    NEW_PHOTO: bounds.NEW_PHOTO_SPEED_UP,
+    ANOTHER_AGE: bounds.ANOTHER_AGE_SPEED_UP,
+    FIRST_TURN: bounds.FIRST_TURN_SPEED_UP,
+    ANOTHER_TURN: bounds.ANOTHER_TURN_SPEED_UP,
 }
 
 
 def peers(inputs: Inputs, mediapipe: Path | None) -> Iterator[Figure | NotTimed]:
-    ours = {figure.name: figure for figure in headline(inputs)}
-    yield (convolved := baseline(inputs.few))
+    small, usual = headline_photos(inputs)
+    ours, baselines, meshes = [], [], []
+    for _ in range(RUNS):
+        baselines.append(baseline(inputs.few))
+        ours.append({figure.name: figure for figure in headline(small, usual)})
+        if mediapipe:
+            meshes.append(_mediapipe(mediapipe, small))
+    yield _median_of(baselines)
     for name, least in SPEED_UPS.items():
-        speed_up = convolved.value / ours[name].value
-        yield Figure(f"{name}: speed over the baseline's", speed_up, ours[name].count, least=least, unit="×")
+        yield from speed_up([timed[name] for timed in ours], baselines, least)
     if mediapipe is None:
         yield NotTimed("MediaPipe needs an environment of its own. Name its Python with --mediapipe.")
         return
-    yield (mesh := _mediapipe(mediapipe, finder_photos(inputs)))
-    times = ours[FIND].value / mesh.value
-    yield Figure(f"{FIND}: time over MediaPipe's", times, mesh.count, most=goals.MEDIAPIPE_TIMES, unit="×")
+    yield _median_of(meshes)
+    times = _median_ratio([timed[FIND] for timed in ours], meshes)
+    yield Figure(f"{FIND}: time over MediaPipe's", times, RUNS, most=bounds.MEDIAPIPE_TIMES, unit="×")
+
+
+def speed_up(ours: Sequence[Figure], baselines: Sequence[Figure], least: float) -> list[Figure]:
+    """Return the time of some work and its speed over the baseline's, from runs in which the two took turns."""
+    name, runs = ours[0].name, len(ours)
+    return [
+        Figure(f"{name}: time", _median_of(ours).value, runs, unit="ms"),
+        Figure(f"{name}: speed over the baseline's", _median_ratio(baselines, ours), runs, least=least, unit="×"),
+    ]
+
+
+def _median_of(runs: Sequence[Figure]) -> Figure:
+    return replace(runs[0], value=median(each.value for each in runs), count=len(runs))
+
+
+def _median_ratio(above: Sequence[Figure], below: Sequence[Figure]) -> float:
+    return median(one.value / other.value for one, other in zip(above, below, strict=True))
 
 
 def convolutions(side_px: int) -> bytes:

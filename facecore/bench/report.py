@@ -1,4 +1,4 @@
-"""Run the parts, print each figure beside its goal, and keep them in the results file."""
+"""Run the parts, print each figure as it comes, and keep them in the results file."""
 
 import importlib
 import tempfile
@@ -25,8 +25,8 @@ def bench(photos: list[Path], only: list[str], repeats: int, mediapipe: Path | N
         inputs = Inputs(photos, Path(folder), repeats)
         print(f"{len(inputs.faces)} portraits; {hardware()}", flush=True)
         measured = {part: _run(part, inputs, mediapipe, results, bool(photos)) for part in parts}
-    if aimed := [figure for figures in measured.values() for figure in figures if figure.goal]:
-        print(f"\n{table(aimed)}")
+    if bounded := [figure for figures in measured.values() for figure in figures if figure.goal]:
+        print(f"\n{table(bounded)}")
     if empty := [part for part in parts if not measured[part]]:
         raise FacecoreError(f"Nothing was timed for {', '.join(empty)}; the reason is above.")
 
@@ -47,8 +47,8 @@ def _run(part: str, inputs: Inputs, mediapipe: Path | None, results: Path, own_p
 
 
 def table(figures: Iterable[Figure]) -> str:
-    """Return figures and their goals in Markdown."""
-    rows = ["| Work | Measured | Goal | Met |", "|---|---|---|---|"]
+    """Return figures and their bounds in Markdown."""
+    rows = ["| Work | Measured | Bound | Met |", "|---|---|---|---|"]
     for figure in figures:
         value = f"{number(figure.value)} {figure.unit}"
         rows.append(f"| {figure.name} | {value} | {figure.goal} | {'Yes' if figure.met else 'No'} |")

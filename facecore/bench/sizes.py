@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import facecore
-from facecore.bench import goals
+from facecore.bench import bounds
 from facecore.bench.inputs import LARGE_FACE, LARGEST, PHONE, SMALL_FACE, Inputs, Shot
 from facecore.bench.library import FIRST_AGE, FIRST_YAW, OTHER_AGES
 from facecore.bench.measure import Stopwatch, in_fresh_process
@@ -20,7 +20,7 @@ def sizes(inputs: Inputs) -> Iterator[Figure]:
     ladder = sorted(megapixels for pair in TENFOLD_MEGAPIXELS for megapixels in pair)
     times = {}
     for shot in [Shot.square(256), *(Shot.camera(megapixels, share) for share in SHARES for megapixels in ladder)]:
-        most = goals.PEAK_MEMORY if shot.megapixels == LARGEST.megapixels else None
+        most = bounds.PEAK_MEMORY if shot.megapixels == LARGEST.megapixels else None
         paths = inputs.photos(shot, inputs.few)
         figures = in_fresh_process(shot.name, _one_size, paths, shot, inputs.new_folder(), most_megabytes=most)
         times[shot] = {figure.name.removesuffix(f", {shot.name}"): figure for figure in figures[:-1]}
@@ -36,15 +36,15 @@ def steepest(small: dict[str, Figure], large: dict[str, Figure], span: str) -> F
     growth = {work: large[work].value / small[work].value for work in small}
     work = max(growth, key=lambda work: growth[work])
     name = f"Ten times the pixels, {span}; steepest: {work.lower()}"
-    return Figure(name, growth[work], large[work].count, most=goals.TENFOLD_PIXELS, unit="×")
+    return Figure(name, growth[work], large[work].count, most=bounds.TENFOLD_PIXELS, unit="×")
 
 
 def _one_size(paths: list[Path], shot: Shot, out: Path) -> list[Figure]:
     chart = f"Time against pixels, {'small' if shot.face_share == SMALL_FACE else 'large'} face"
     watch = Stopwatch(shot.name, chart=chart, x=shot.megapixels, x_unit="Megapixels")
-    goal = goals.FILE_TO_FILE if shot.megapixels == PHONE.megapixels else None
+    most = bounds.FILE_TO_FILE if shot.megapixels == PHONE.megapixels else None
     for path in watch.rounds(paths):
-        with watch("File to file", most=goal):
+        with watch("File to file", most=most):
             photo = load_photo(path)
             with watch("Find and age"):
                 aged = facecore.reage(face := require_faces(photo)[0], FIRST_AGE)

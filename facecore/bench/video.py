@@ -5,16 +5,15 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from statistics import median
 
 from gradio_client import Client, handle_file
 
 import facecore
-from facecore.bench import goals
+from facecore.bench import bounds
 from facecore.bench.inputs import LARGE_FACE, Inputs
 from facecore.bench.library import FIRST_AGE
-from facecore.bench.measure import PeakMemory, Stopwatch, in_fresh_process
-from facecore.bench.peers import baseline
+from facecore.bench.measure import RUNS, PeakMemory, Stopwatch, in_fresh_process
+from facecore.bench.peers import baseline, speed_up
 from facecore.bench.processes import FACECORE, own_server, run
 from facecore.evaluation.filming import FRAME_MS, filmed
 from facecore.evaluation.results import Figure
@@ -23,19 +22,24 @@ from facecore.mp4 import save_mp4
 
 USUAL = "720p"
 SIZES_WH = {"360p": (640, 360), USUAL: (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
-FRAMES, LONG_FRAMES = 91, 901  # three seconds, and the page's thirty
+FRAMES = 91  # three seconds
+OTHER_CLIPS = (
+    ("360p", FRAMES),
+    ("1080p", FRAMES),
+    ("4K", 31),
+    (USUAL, 901),
+)  # the last is the longest that the page takes
 
 
 def video(inputs: Inputs) -> Iterator[Figure]:
     folder, faces = inputs.new_folder(), itertools.cycle(inputs.faces)
-    times, speed_ups = [], []
-    for _ in range(inputs.few):  # in turns with the baseline, so that a calm minute favours neither
-        times.append(_timed(USUAL, next(faces), FRAMES, folder)[0].value)
-        speed_ups.append(baseline(1).value / times[-1])
-    yield Figure(name := f"A further frame of video, {USUAL}", median(times), len(times), unit="ms")
-    least = goals.VIDEO_FRAME_SPEED_UP
-    yield Figure(f"{name}: speed over the baseline's", median(speed_ups), len(times), least=least, unit="×")
-    for size, frames in (*((size, FRAMES) for size in SIZES_WH), (USUAL, LONG_FRAMES)):
+    ours, baselines = [], []
+    for _ in range(RUNS):
+        baselines.append(baseline(1))
+        frame, peak = _timed(USUAL, next(faces), FRAMES, folder)
+        ours.append(frame)
+    yield from (*speed_up(ours, baselines, bounds.VIDEO_FRAME_SPEED_UP), peak)
+    for size, frames in OTHER_CLIPS:
         yield from _timed(size, inputs.faces[0], frames, folder)
     yield from _interfaces(inputs.faces[0], folder)
 

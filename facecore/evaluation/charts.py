@@ -77,7 +77,6 @@ def _rows(figures: Sequence[Figure], value: Spec, log: bool) -> Spec:
         rows += [_datum(figure) for figure in figures if figure.x == heading]
     # A bar's length means nothing on an axis without a zero.
     mark = {"type": "circle", "size": 110, "opacity": 1} if log else {"type": "bar", "cornerRadiusEnd": 3}
-    goals = _layer("goal", {"type": "tick", "color": INK, "thickness": 2}, x={**value, "field": "goal"}, tooltip="tip")
     return {
         "height": ROW_PX * len(rows),
         "data": {"values": [{**row, "row": index} for index, row in enumerate(rows)]},
@@ -85,8 +84,7 @@ def _rows(figures: Sequence[Figure], value: Spec, log: bool) -> Spec:
         "layer": [
             _layer("heading", {"type": "text", "align": "left", "fontWeight": 600}, x={"value": 0}, text="heading"),
             _layer("value", mark, x=value, color=_colours(figures), tooltip="tip"),
-            *[goals] * any(figure.goal for figure in figures),
-            _layer("value", {"type": "text", "align": "left", "dx": 9}, x={**value, "field": "end"}, text="label"),
+            _layer("value", {"type": "text", "align": "left", "dx": 9}, x=value, text="label"),
         ],
     }
 
@@ -109,23 +107,14 @@ def _colours(figures: Sequence[Figure]) -> Spec:
 
 def _datum(figure: Figure) -> Spec:
     title = figure.name or ", ".join(filter(None, (figure.series, figure.variant)))
-    facts = [
-        f"{title}: {number(figure.value)}",
-        figure.count and f"n = {figure.count}",
-        figure.goal and "goal " + figure.goal,
-    ]
-    goal = figure.most if figure.least is None else figure.least
-    goal = goal if goal and math.isfinite(goal) else None
     return {
         "x": figure.x,
         "value": figure.value,
-        "label": number(figure.value) + (f", goal {number(goal)}" if goal else ""),
-        "end": max(figure.value, goal or 0),
+        "label": number(figure.value),
         "series": figure.series,
         "variant": figure.variant,
         "tag": figure.tag or None,
-        "goal": goal,
-        "tip": "; ".join(map(str, filter(None, facts))),
+        "tip": f"{title}: {number(figure.value)}" + f"; n = {figure.count}" * bool(figure.count),
     }
 
 

@@ -3,8 +3,8 @@
 `facecore evaluate` and `facecore bench` write it a section at a time, and the Evaluation tab shows it. Every figure
 that has a name is listed in the tab's table. The figures that share a `chart` title are drawn together:
 
-- Times against their goals and peers: a text `x` names the work and makes a bar, `series` says who did it, and `most`
-  marks the goal. `Figure("Turn, 512 px", 21, 20, most=30, unit="ms", chart="Library", series="facecore", x="Turn")`.
+- Times beside a peer's: a text `x` names the work and makes a bar, and `series` says who did it.
+  `Figure("Turn, 512 px", 21, 20, unit="ms", chart="Library", series="facecore", x="Turn")`.
   A peer's figure has the same `chart` and `x`, and its own `series`.
 - Time against pixels, faces or people: a numeric `x` makes a point on the line of its `series`, and `x_unit` names the
   axis. `Figure("Age, 12 MP", 410, 5, unit="ms", chart="Time against pixels", series="Age", x=12, x_unit="Megapixels")`.

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import onnx
@@ -11,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from facecore import FacecoreError
 from facecore.bench import browser, peers
 from facecore.bench.inputs import Shot
-from facecore.bench.library import ANOTHER_AGE, ANOTHER_TURN, FIND, FIRST_TURN, NEW_PHOTO
+from facecore.bench.library import ANOTHER_AGE, ANOTHER_TURN, FIRST_TURN, NEW_PHOTO
 from facecore.bench.processes import own_server
 from facecore.bench.report import bench
 from facecore.evaluation.results import read
@@ -23,21 +25,34 @@ def test_the_baseline_is_twenty_convolutions_of_64_channels():
     assert [list(weights.dims) for weights in graph.initializer] == [[64, 64, 3, 3]] * 20
 
 
-def test_ratios_are_those_of_the_runs_own_times(tmp_path, monkeypatch, capsys):
+def test_a_ratio_is_the_median_of_three_runs_that_take_turns_with_the_peer(tmp_path, monkeypatch, capsys):
+    def baseline(count):
+        order.append("baseline")
+        return replace(real_baseline(count), value=next(baseline_ms))
+
+    def headline(*photos):
+        order.append("facecore")
+        value = next(our_ms)
+        return [replace(figure, value=value) for figure in measured(*map(tuple, photos))]
+
+    order, baseline_ms, our_ms = [], iter([1200, 2000, 1500]), iter([30, 100, 20])
+    real_baseline, measured = peers.baseline, cache(peers.headline)
     (stand_in := tmp_path / "mesh.py").write_text("""print('{"version": "0", "milliseconds": [2, 4, 9]}')""")
-    monkeypatch.setattr(peers, "MESH_SCRIPT", stand_in)
-    monkeypatch.setattr(peers, "WINDOW_PX", 16)
-    ours, headline = {}, peers.headline
-    monkeypatch.setattr(
-        peers, "headline", lambda inputs: [ours.setdefault(figure.name, figure) for figure in headline(inputs)]
-    )
+    for name, value in {"MESH_SCRIPT": stand_in, "WINDOW_PX": 16, "baseline": baseline, "headline": headline}.items():
+        monkeypatch.setattr(peers, name, value)
     bench([], ["peers"], 1, Path(sys.executable), tmp_path / "results.json")
 
     section = read(tmp_path / "results.json").sections["speed-peers"]
-    baseline, *speed_ups, mesh, find = section.figures
-    wanted = [baseline.value / ours[name].value for name in (NEW_PHOTO, ANOTHER_AGE, FIRST_TURN, ANOTHER_TURN)]
-    assert [figure.value for figure in speed_ups] == pytest.approx(wanted)
-    assert (mesh.value, find.value) == (4, pytest.approx(ours[FIND].value / 4))
+    convolved, *ours, mesh, find = section.figures
+    assert order == ["baseline", "facecore"] * 3
+    assert [figure.name.partition(":")[0] for figure in ours[1::2]] == [
+        NEW_PHOTO,
+        ANOTHER_AGE,
+        FIRST_TURN,
+        ANOTHER_TURN,
+    ]
+    assert [(figure.value, figure.count) for figure in ours] == [(30, 3), (40, 3)] * 4  # of 40, 20 and 75 times
+    assert (convolved.value, mesh.value, find.value) == (1500, 4, 7.5)
     assert section.command == "facecore bench --only peers --repeats 1 --mediapipe PYTHON"
     assert f"| {find.name} |" in capsys.readouterr().out
 
@@ -68,4 +83,6 @@ def test_the_pages_clock_runs_until_a_held_back_picture_is_drawn(inputs):
             assert tab.upload(inputs.photos(Shot.square(256), 0)[0]) > 0
             page.route("**/*.jpg", hold_back)
             assert tab.slide(0.9) > held_ms
+            page.route("**/*.jpg", lambda route: None)  # from now on no picture arrives, so none may be counted
+            assert tab.sweep() == 0
     assert not server.process.is_running()

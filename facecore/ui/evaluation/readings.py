@@ -152,8 +152,9 @@ READINGS = {  # by how a chart's title starts, in the order shown
         unit="Right person listed, %",
         x_unit="People listed",
     ),
-    "Against the goals": Reading(
-        explanation="Median times, on a logarithmic axis, as in every chart here. A tick marks the goal."
+    "Beside the peers": Reading(
+        explanation="Median times, on a logarithmic axis, as in every chart here. The convolution baseline is a "
+        "stand-in for a re-aging network: it has that network's arithmetic, with random weights."
     ),
     "": Reading(),
 }
