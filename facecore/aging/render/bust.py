@@ -20,6 +20,7 @@ EDGE_FADE = 0.03  # face heights above the photo's lower edge, over which the vi
 WIDTH_PER_BUILD = 0.12
 FILL_REACH = 0.025  # face heights over which the head's colours are averaged, to go on where the photo lacks them
 JAW_ROUNDING, SOFTEST_BODY = 0.013, 0.0015  # face heights
+NECK_EMERGES = 0.15, 0.35  # face heights down the body; higher up, the hair beside a turned face hides it
 NAPE_SHADE = 0.6  # of the hair's brightness
 GRAIN_PX = 0.7
 
@@ -59,7 +60,7 @@ class Bust:
         rest[rows] = _over(body, rest[rows], cover)
         # Over the neck the jaw has no outline: it turns under, into its own shadow. Hair falls behind the body.
         jaw = face[rows] * (1 - bare * ramp(blur(face[rows], JAW_ROUNDING * head.face_px), 0.95, 0.35))
-        share[rows] += (jaw - share[rows]) * cover
+        share[rows] += (jaw - share[rows]) * cover * resized(ramp(seat.places[..., 1], *NECK_EMERGES), shape_hw)[rows]
         fill = resized(_over(skin_rgb, hair_rgb, ramp(sitter.face - hair, -0.3, 0.1)), shape_hw)
         rest = _over(_over(rgb, fill, trust), rest, share)
         if head.toning is not None:
