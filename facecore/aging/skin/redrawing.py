@@ -16,7 +16,7 @@ from facecore.aging.zones import beard_zone, brow_zone, crease_zone, lash_zone, 
 from facecore.bundle import Bundle
 from facecore.geometry.filters import blur, luminance, ramp, spread, times
 
-DONOR_DEPTHS = np.array([2.7, 0.15], np.float32)[:, None, None]  # lines, and folds: a stranger's folds cost likeness
+DONOR_DEPTHS = np.array([2.3, 0.15], np.float32)[:, None, None]  # lines, and folds: a stranger's folds cost likeness
 OWN_DEEPENING = 0.3
 YOUNG_VALLEYS = np.array([0.12, 0.3], np.float32)[:, None, None]  # those that never crease, beside a face of 70's
 COLOUR_SHARE = 0.5  # of the renderer's change of colour, which in an odd light is a stain

@@ -2,6 +2,7 @@
 
 Each block learns one of the teacher's feature maps too (Romero et al. 2015), at first from the teacher's map before
 it. A shallow problem with an answer at every place needs thousands of faces, where the vector alone needs millions.
+The vector is taught without its strongest sign of age, so that a child is found again as an adult.
 """
 
 from pathlib import Path
@@ -25,6 +26,7 @@ TIGHT_CROPS, TIGHT_CROP_WEIGHT = ("fairface", "utkface"), 0.5  # five in six of 
 WEANING = (0.2, 0.45)  # shares of training between which the blocks go over to each other's maps
 DISGUISED_FROM, DISGUISED_SHARE = 0.6, 0.25
 RATE = 4e-3
+AGE_BANDS, FACES_PER_BAND = [3, 6, 10, 15, 20, 30, 45, 60], 256
 
 
 class FloatConv(nn.Conv2d):
@@ -85,6 +87,7 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
     tight = np.array([file.startswith(TIGHT_CROPS) for file in faces["files"]])
     chances = np.where(tight, TIGHT_CROP_WEIGHT, 1) * ~np.array([held_back(file) for file in faces["files"]])
     disguises, random = Disguises(faces, bundle.model("mesh", Mesh)), np.random.default_rng()
+    age_axis = _age_axis(teacher, faces, random)
 
     def losses(done: float) -> dict[str, Tensor]:
         index, flip = random.choice(len(chances), count, p=chances / chances.sum()), chance(0.5, count)
@@ -96,13 +99,26 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
         with loop.half_precision():
             *hints, wanted = taught = teacher.answers(clear)
             *maps, vector = network.answers(seen, taught, float(np.interp(done, WEANING, (1, 0))))
+        wanted = wanted.float() - torch.outer(wanted.float() @ age_axis, age_axis)
         errors = [_share_missed(made, hint, disguised) for made, hint in zip(maps, hints, strict=True)]
         return {
-            "vector": 1 - functional.cosine_similarity(vector.float(), wanted.float()).mean(),
+            "vector": 1 - functional.cosine_similarity(vector.float(), wanted).mean(),
             "hints": (1.3 - done) * torch.stack(errors).sum(),
         }
 
     loop.fit(network, losses, checkpoint, minutes, rate=RATE, decay=0.01, orthogonal=True)
+
+
+def _age_axis(teacher: Teacher, faces: dict[str, np.ndarray], random: np.random.Generator) -> Tensor:
+    """Return the direction in which the teacher's vectors differ most by age. It makes all children alike."""
+    bands, means = np.where(np.isfinite(faces["ages"]), np.digitize(faces["ages"], AGE_BANDS), -1), []
+    for band in range(len(AGE_BANDS) + 1):
+        rgb = torch.as_tensor(faces["rgb"][random.choice(np.flatnonzero(bands == band), FACES_PER_BAND)]).float()
+        with loop.half_precision():
+            vectors = torch.cat([teacher.answers(some)[-1] for some in rgb.permute(0, 3, 1, 2).split(16)])
+        means.append(functional.normalize(vectors.float()).mean(0))
+    stacked = torch.stack(means)
+    return torch.linalg.svd(stacked - stacked.mean(0)).Vh[0]
 
 
 def _share_missed(made: Tensor, hint: Tensor, disguised: int) -> Tensor:

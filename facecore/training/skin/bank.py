@@ -26,17 +26,16 @@ from facecore.geometry import regions
 from facecore.geometry.filters import blur, grown, local_mean, resized
 from facecore.training.datasets import read_table
 from facecore.training.packing import joined
-from facecore.training.skin.crepe import crepe
+from facecore.training.skin.crepe import crepe, drawn_out, lie_of
 from facecore.training.skin.portraits import SHARP_SETS, Portrait, read_portraits
 
 PHOTOGRAPHS = ["officials", "ciplab", "helen"]
 YOUNGEST_DONOR, LINED_AGE = 45, 40
 LINE_DEPTH = 0.006  # log brightness: the mean of the finer valleys, as on real faces of 75 in a usual light
-EVENING_REACH, EVENING = (
-    0.2,
-    0.6,
-)  # face heights; how far both sides' creases are brought to one depth
+EVENING_REACH, EVENING = 0.2, 0.6  # face heights; how far both sides' creases are brought to one depth
 DARKEST, BRIGHTEST = 0.45, 0.18  # log brightness; beyond these is the donor's lamp
+# Combing along the lines takes out a donor's spots and stubble, which on another face are dirt. Face heights; share.
+COMB_REACH, COMB_LENGTH, COMBED_SHARE = 0.022, 0.016, 0.8
 HAIR_CLEARANCE = 0.025  # face heights; nearer, hair's shadow passes for a crease
 
 
@@ -66,6 +65,7 @@ def _layer(donor: Portrait) -> bytes:
     seen = np.maximum(skin.seen, soft_region(skin.atlas, [*regions.EYES, regions.LIPS], 0.03, 0.005))
     weight = skin.lined * blur(grown(seen, -HAIR_CLEARANCE * BANK_FACE_PX), HAIR_CLEARANCE * BANK_FACE_PX / 2)
     detail = detail_ratio(skin.brightness, BANK_FACE_PX) * weight
+    detail += COMBED_SHARE * (drawn_out(detail, lie_of(detail[None], COMB_REACH)[0], COMB_LENGTH) - detail)
     small_hw = [side * COMPLEXION_FACE_PX // BANK_FACE_PX for side in detail.shape]
     lines, where = valleys(resized(detail, tuple(small_hw)))[0], resized(weight, tuple(small_hw)) ** 2 + 1e-9
     near, overall = local_mean(lines, where, EVENING_REACH * COMPLEXION_FACE_PX), np.average(lines, weights=where)
