@@ -65,9 +65,9 @@ def download_file(picture: Rgb, name: str) -> str:
     return str(path)
 
 
-def fit_screen(picture: Rgb) -> Rgb:
+def fit_screen(picture: Rgb, longer_px: int = SCREEN_PX) -> Rgb:
     whole = Box.whole(picture.shape)
-    return np.ascontiguousarray(resized(picture, whole.zoomed_hw(min(SCREEN_PX / whole.longer_side, 1))))
+    return np.ascontiguousarray(resized(picture, whole.zoomed_hw(min(longer_px / whole.longer_side, 1))))
 
 
 def close_up(shape: tuple[int, ...], box_xyxy: Sequence[float]) -> Box:

@@ -1,27 +1,39 @@
 """The Pose tab."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import gradio as gr
+import numpy as np
 
 from facecore.errors import FacecoreError
 from facecore.pose.cautions import caution
 from facecore.pose.exports import SHEET_YAWS, TurnRequest
-from facecore.pose.options import FITTERS, METHODS, PRODUCTS, product_tag
+from facecore.pose.options import FITTERS, METHODS, PRODUCTS, YAW_RANGE, product_tag
 from facecore.pose.refit import fitted
 from facecore.server.photo_cache import EXPIRED, PhotoCache
-from facecore.server.result_files import SCREEN_PX, close_up, download_path, download_suffix, screen_file
+from facecore.server.result_files import (
+    SCREEN_PX,
+    close_up,
+    data_url,
+    download_path,
+    download_suffix,
+    fit_screen,
+    screen_file,
+)
 from facecore.ui.pose.angles import Angles, in_words
 from facecore.ui.pose.endpoint import add_endpoint
 from facecore.ui.widgets.events import QUIET_EVENT, Values, at_once
 from facecore.ui.widgets.figures import figures
 from facecore.ui.widgets.markup import note, problem
-from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown
+from facecore.ui.widgets.picker import FacePicker, Updates, refusals_shown, slider_value
+from facecore.ui.widgets.previews import PREVIEW_PX, Asked, Previews
 from facecore.ui.widgets.stage import result_picture
 
 PAGE_PX, TILE_PX = 640, 320
+PREVIEW_YAWS = np.linspace(*YAW_RANGE, 55).tolist()  # 2.5° apart: any further, and a blend shows two noses
 FRAME_LABELS = {"photo": "Whole photo", "portrait": "Portrait"}
 METHOD_LABELS = {"head": "Whole head", "paper": "The paper's: face only"}
 FITTER_LABELS = {"network": "Network", "aam": "The paper's: appearance model"}
@@ -49,8 +61,9 @@ class PoseTab:
         add_endpoint()
 
     def _build_result(self) -> None:
-        with gr.Group():
+        with gr.Group(elem_classes="pose-card"):
             self._picture = gr.Image(**result_picture("The turned head", "pose-result", elem_classes="stage"))
+            self._previews = Previews("pose", "pose-yaw", at_once=8)
             self._caption = gr.HTML(note(WAITING), elem_id="pose-caption", elem_classes="caption")
             self._angles = Angles()
         self._caution = gr.HTML(elem_id="pose-caution", elem_classes="note-slot")  # below, so the sliders keep still
@@ -87,6 +100,7 @@ class PoseTab:
         result = [*self._blank(), *angles.outputs]
         gr.on([*changes, angles.yaw.change, self._frame.input], self._on_settings, settings, result, **event)
         gr.on(changes, self._on_sheet, settings, self._sheet, **event)
+        self._previews.wire(self._draw_previews, settings)
         head_only: list[Any] = [angles.pitch, self._frame]
         self._method.change(
             lambda method: [gr.update(interactive=method == "head") for _ in head_only],
@@ -105,7 +119,8 @@ class PoseTab:
         return {button: gr.update(interactive=ready) for button in (self._front, self._play, *self._downloads)}
 
     def _blank(self, caption: str = note(WAITING)) -> Updates:
-        return {self._picture: None, self._caption: caption, self._caution: "", **self._buttons(ready=False)}
+        shown = {self._picture: None, self._caption: caption, self._caution: ""}
+        return shown | self._buttons(ready=False) | self._previews.blank()
 
     def _on_settings(self, values: Values) -> Updates:
         try:
@@ -116,7 +131,22 @@ class PoseTab:
             return self._blank(problem(str(error)))
         doubt = job.caution("picture")
         shown = {self._picture: picture, self._caption: note(caption_of(job)), self._caution: doubt and note(doubt)}
+        yaw = slider_value(values[self._angles.yaw] or 0, self._angles.yaw)
+        shown |= self._previews.beside(self._key(values), yaw, PREVIEW_YAWS, job.pitch)
         return shown | self._buttons(ready=True) | self._angles.updates(job.face, values)
+
+    def _key(self, values: Values) -> Hashable:
+        """Return all but the angles that a picture depends on."""
+        options = self._frame, self._method, self._fitter, self._mesh
+        return values[self.picker.selection].person, *(values[option] for option in options)
+
+    def _draw_previews(self, values: Values, asked: Asked) -> tuple[Hashable, list[dict[str, Any]]]:
+        """They are drawn at the stage's size and then reduced, since a face keeps its head for one size only."""
+        if (job := self._job(values)) is None:
+            raise FacecoreError(EXPIRED)
+        pictures = replace(job, pitch=asked.pitch).pictures(asked.stops)
+        urls = (data_url(fit_screen(picture, PREVIEW_PX)) for picture in pictures)
+        return self._key(values), [{"stop": yaw, "sides": [url]} for yaw, url in zip(asked.stops, urls, strict=True)]
 
     def _on_sheet(self, values: Values) -> str:
         try:

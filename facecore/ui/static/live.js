@@ -1,30 +1,33 @@
-// Runs inside a gr.HTML that lies over the Age tab's result. Until the true picture for the slider's age has come, it
-// shows a blend of the two nearest previews. Its value describes the true picture:
+// Runs inside a gr.HTML that lies over the result of the tab TAB. Until the true picture for the value of the slider
+// SLIDER_ID has come, it shows a blend of the two nearest previews. Its value describes the true picture:
 //   key      of the settings; previews for any other are dropped
-//   target   its age
-//   ages     at which there can be previews, and atOnce, how many to ask for at a time
+//   target   the slider's value
+//   stops    the values at which there can be previews, and atOnce, how many to ask for at a time
+//   pitch    of a turned head
 const REST_MS = 200; // of a pointer on the slider, after which a drag is likely
 const PATIENCE_MS = 10000; // for an answer
-const SLIDER = "#age-target input[type=range]";
+const WOBBLE = 4; // degrees of pitch, by which a hand strays as it drags a head sideways
+const HANDLES = `#${SLIDER_ID}` + (TAB === "pose" ? ", #pose-result" : "");
 
 const canvas = element.querySelector("canvas");
 let result = null;
-let shownAge = null; // of the true picture, once it has loaded
-let previews = new Map(); // by age
+let shownTarget = null; // of the true picture, once it has loaded
+let previews = new Map(); // by stop
+let pitch = 0; // of the previews
 let isWanted = false;
 let askedAt = -Infinity;
 let rest = 0;
 
-const sliderAge = () => Number(document.querySelector(SLIDER).value);
+const slider = (id = SLIDER_ID) => document.querySelector(`#${id} input[type=range]`);
 
 const ask = () => {
-  if (!result || !isWanted || performance.now() - askedAt < PATIENCE_MS) return;
-  const age = sliderAge();
-  const missing = result.ages.filter((each) => !previews.has(each));
+  if (!result || !isWanted || hasNodded() || performance.now() - askedAt < PATIENCE_MS) return;
+  const value = slider().valueAsNumber;
+  const missing = result.stops.filter((each) => !previews.has(each));
   if (!missing.length) return;
-  missing.sort((one, other) => Math.abs(one - age) - Math.abs(other - age));
+  missing.sort((one, other) => Math.abs(one - value) - Math.abs(other - value));
   askedAt = performance.now();
-  facecore.live.asked = JSON.stringify({ ages: missing.slice(0, result.atOnce), askedAt });
+  facecore.live[TAB].asked = JSON.stringify({ stops: missing.slice(0, result.atOnce), pitch, askedAt });
   trigger("input");
 };
 
@@ -33,44 +36,57 @@ const want = () => {
   ask();
 };
 
-// Return the previews on either side of an age. Two that are framed differently are never mixed, so that a child's
+const forget = () => ([previews, pitch, isWanted, askedAt] = [new Map(), result?.pitch, false, -Infinity]);
+
+// Return the previews on either side of a value. Two that are framed differently are never mixed, so that a child's
 // face does not show over an adult's body: the portrait stands for both, or else the younger.
-const around = (age) => {
-  const ages = [result.ages.findLast((each) => each <= age), result.ages.find((each) => each >= age)];
-  const [younger, older] = ages.map((each) => previews.get(each));
-  if (!younger || !older) return null;
-  if (younger.framing === older.framing) return [younger, older];
-  return Array(2).fill(older.isPortrait ? older : younger);
+const around = (value) => {
+  const stops = [result.stops.findLast((each) => each <= value), result.stops.find((each) => each >= value)];
+  const [lower, upper] = stops.map((each) => previews.get(each));
+  if (!lower || !upper) return null;
+  if (lower.framing === upper.framing) return [lower, upper];
+  return Array(2).fill(upper.isPortrait ? upper : lower);
+};
+
+const hasNodded = () => {
+  const nod = TAB === "pose" && slider("pose-pitch");
+  return nod && !nod.disabled && Math.abs(nod.valueAsNumber - pitch) > WOBBLE;
+};
+
+const drawBefore = (pen, before, handle) => {
+  const { width, height } = canvas;
+  const [stage, grip] = [canvas.getBoundingClientRect(), handle.getBoundingClientRect()];
+  const zoom = Math.min(stage.width / width, stage.height / height);
+  const divider = Math.round(width / 2 + (grip.left + grip.width / 2 - stage.left - stage.width / 2) / zoom);
+  Object.assign(pen, { globalAlpha: 1, fillStyle: "white" });
+  if (divider > 0) pen.drawImage(before, 0, 0, divider, height, 0, 0, divider, height);
+  pen.fillRect(divider, 0, 1 / zoom, height);
 };
 
 const paint = () => {
-  const age = result && sliderAge();
-  const handle = document.querySelector("#age-result [data-testid=slider]");
-  const pair = result && handle && age !== shownAge && around(age);
+  const { valueAsNumber: value, step } = slider() ?? {};
+  const isShown = Math.abs(value - shownTarget) <= step / 2; // a typed value may lie between two steps
+  const pair = result && !isShown && !hasNodded() && around(value);
   canvas.hidden = !pair;
   if (!pair) return;
-  const [younger, older] = pair;
-  const [before, after] = younger.pictures;
-  const [stage, grip] = [canvas.getBoundingClientRect(), handle.getBoundingClientRect()];
-  const zoom = Math.min(stage.width / after.width, stage.height / after.height);
-  const divider = Math.round(after.width / 2 + (grip.left + grip.width / 2 - stage.left - stage.width / 2) / zoom);
+  const [lower, upper] = pair;
+  const after = lower.pictures.at(-1);
   Object.assign(canvas, { width: after.width, height: after.height });
   const pen = canvas.getContext("2d");
   pen.drawImage(after, 0, 0);
-  pen.globalAlpha = (age - younger.age) / (older.age - younger.age || Infinity);
-  pen.drawImage(older.pictures[1], 0, 0);
-  Object.assign(pen, { globalAlpha: 1, fillStyle: "white" });
-  if (divider > 0) pen.drawImage(before, 0, 0, divider, after.height, 0, 0, divider, after.height);
-  pen.fillRect(divider, 0, 1 / zoom, after.height);
+  pen.globalAlpha = (value - lower.stop) / (upper.stop - lower.stop || Infinity);
+  pen.drawImage(upper.pictures.at(-1), 0, 0);
+  const handle = document.querySelector(`#${TAB}-result [data-testid=slider]`);
+  if (handle) drawBefore(pen, lower.pictures[0], handle);
 };
 
 const decoded = async (url) => createImageBitmap(await (await facecore.fetchFile(url)).blob());
 
-facecore.live = {
+(facecore.live ??= {})[TAB] = {
   async receive(text) {
     const [answer, into] = [JSON.parse(text || "null"), previews];
-    if (answer && answer.key === result?.key) {
-      const load = async (preview) => into.set(preview.age, { ...preview, pictures: await Promise.all(preview.sides.map(decoded)) });
+    if (answer && answer.key === result?.key && answer.pitch === pitch) {
+      const load = async (preview) => into.set(preview.stop, { ...preview, pictures: await Promise.all(preview.sides.map(decoded)) });
       const loads = await Promise.allSettled(answer.previews.map(load));
       if (loads.some(({ status }) => status === "rejected")) isWanted = false;
     } else isWanted = false;
@@ -81,20 +97,20 @@ facecore.live = {
 };
 
 watch("value", async () => {
-  const next = JSON.parse(props.value || "null");
-  if (next?.key !== result?.key) [previews, isWanted, askedAt] = [new Map(), false, -Infinity];
+  const [last, next] = [result, JSON.parse(props.value || "null")];
   result = next;
+  if (next?.key !== last?.key || Math.abs(next?.pitch - pitch) > WOBBLE) forget();
   if (!previews.size) paint();
   await new Promise(requestAnimationFrame);
-  await Promise.allSettled([...document.querySelectorAll("#age-result img")].map((image) => image.decode()));
+  await Promise.allSettled([...document.querySelectorAll(`#${TAB}-result img`)].map((image) => image.decode()));
   if (result !== next) return;
-  shownAge = next?.target;
+  shownTarget = next?.target;
   paint();
 });
 
-addEventListener("input", ({ target }) => target.closest("#age-target") && requestAnimationFrame(paint));
-addEventListener("pointermove", ({ target, buttons }) => buttons && target.matches?.(SLIDER) && want());
+addEventListener("input", ({ target }) => target.closest(`#${SLIDER_ID}`) && requestAnimationFrame(paint));
+addEventListener("pointermove", ({ target, buttons }) => buttons && target.closest?.(HANDLES) && want());
 addEventListener("pointerover", ({ target }) => {
   clearTimeout(rest);
-  if (target.closest?.("#age-target")) rest = setTimeout(want, REST_MS);
+  if (target.closest?.(HANDLES)) rest = setTimeout(want, REST_MS);
 });
