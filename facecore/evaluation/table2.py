@@ -166,10 +166,10 @@ def table2(lab: Lab) -> Iterator[Figure]:
         yield Figure(
             f"{gap}: guided over AGES (the paper has {ratio:.2f})", overall[gap, "guided"] / overall[gap, "AGES"], count
         )
-        name = f"{gap}: Full's point error; the goal is that of no change"
+        name = f"{gap}: Full's point error"
         yield Figure(name, overall[gap, "full"], count, most=overall[gap, "no change"], unit="%")
     shipped, mean_face = (float(np.mean([overall[gap, m] for gap in PAPER_RATIOS])) for m in ("full", "mean face"))
-    name = "Full's average point error; the goal is the mean face's"
+    name = "Full's average point error"
     yield Figure(name, shipped, len(pairs), most=mean_face, unit="%")
 
 

@@ -88,8 +88,8 @@ READINGS = {  # by how a chart's title starts, in the order shown
     "Judged age against target": Reading(
         "Does it look the age that was asked for?",
         "{best} comes nearest, {best_score} years from the target on average; {worst} is {worst_score} years off.",
-        "The nearer to the ideal line, the better. The age is judged by someone else's age estimator, which reads real "
-        "people of 70 as about 60. Full is what this app does; Guided and AGES are its simpler methods.",
+        "The nearer to the ideal line, the better. The age is judged by someone else's age estimator. Full is what "
+        "this app does; Guided and AGES are its simpler methods. All three are drawn some years past the target.",
         _distance_from_ideal,
         lower_is_better=True,
         pictures=sample_life,
