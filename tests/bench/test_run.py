@@ -83,6 +83,8 @@ def test_the_pages_clock_runs_until_a_held_back_picture_is_drawn(inputs):
             assert tab.upload(inputs.photos(Shot.square(256), 0)[0]) > 0
             page.route("**/*.jpg", hold_back)
             assert tab.slide(0.9) > held_ms
+            page.unroute_all(behavior="wait")
+            tab.upload(inputs.photos(Shot.square(256), 0)[0])  # which has no previews yet
             page.route("**/*.jpg", lambda route: None)  # from now on no picture arrives, so none may be counted
             assert tab.sweep() == 0
     assert not server.process.is_running()
