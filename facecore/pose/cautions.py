@@ -59,7 +59,7 @@ def caution(face: Face, yaw: float, pitch: float, method: str) -> str:
     if np.minimum(corners, face.photo.shape[1::-1] - corners).min() < LEAST_MARGIN * face.frame.scale:
         return "The photo's edge cuts this face, so the part beside that edge is stretched."
     if face.prepared(_covered_share, default_bundle()) > COVERED_SHARE:
-        return "Something covers part of this face, so what comes out from behind it is a guess."
+        return "Something covers part of this face. It may bend with the turn, and what was behind it is a guess."
     return ""
 
 

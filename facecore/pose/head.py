@@ -1,7 +1,7 @@
 """A head's mesh about the top of its neck, and where that mesh goes in a turn."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -15,14 +15,17 @@ from facecore.geometry.align import Frame, Placement, rotation_matrix
 from facecore.geometry.atlas import atlas_of
 from facecore.geometry.filters import ramp
 from facecore.geometry.mesh import MIRROR_XYZ, Mesh
+from facecore.pose.options import HALF_HIDDEN_YAW, ONE_SIDED_YAW
 
 # Lengths are face heights. The head turns about the top of the neck, so skull and shoulders hardly move.
 PIVOT = np.array([0.0, 0.05, 0.26])
 SIDE_PIVOT, SIDE_PIVOT_YAWS = np.array([0, 0, 0.2]), (10, 45)  # a turned mesh reads short, and misplaces the neck
 # True yaws, and how far the mesh is turned for a view that the finder reads as that yaw.
-TRUE_YAWS, DRAWN_YAWS = (0, 20, 45, 90), (0, 20.6, 43, 82)
+TRUE_YAWS, DRAWN_YAWS = (0, 20, 45, 90), (0, 20.9, 43.5, 82)
 LEVEL_PITCH = 5.0  # degrees that the mesh reads for a level head; from the side, a head without them looks bowed
 ONE_SIDED = (0.05, 0.3)  # sines of the mesh's yaw between which its far side stops being trusted
+# Values of `opened` over which the mirror image comes in, for a photo from the side and one half turned.
+SOON, LATE = (0.05, 0.3), (0.6, 0.78)
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Head:
         frame = Frame.fit(points, face.landmarks)
         return cls(frame, points, placement, mesh, tuple(frame.inverse() @ other for other in face.neighbours))
 
-    @property
+    @cached_property
     def sideways(self) -> float:
         """The sine of the mesh's yaw in the photo."""
         return float(self.placement.rotation[2, 0])
@@ -58,17 +61,17 @@ class Head:
     def yaw(self) -> float:
         return true_yaw(self.placement.yaw)
 
-    @property
+    @cached_property
     def shape(self) -> np.ndarray:
         """The mesh facing the front."""
         return self.points @ self.placement.rotation
 
-    @property
+    @cached_property
     def one_sided(self) -> float:
         """From 0, for a photo that shows both sides of the face alike, to 1."""
         return float(ramp(abs(self.sideways), *ONE_SIDED))
 
-    @property
+    @cached_property
     def lopsidedness(self) -> np.ndarray:
         """How far each frontal point is from symmetry. In a turned photo that is perspective and the mesh's error."""
         return (self.shape - self.shape[self.mesh.mirror] * MIRROR_XYZ) / 2
@@ -87,6 +90,12 @@ class Head:
     def opened(self, rotation: np.ndarray) -> float:
         """Return how far a view brings round the side that the photo turns away, as a difference of sines."""
         return float((self.sideways - rotation[2, 0]) * np.sign(self.sideways))
+
+    def mirrored_share(self, rotation: np.ndarray) -> float:
+        """Return from 0, for a view that stretching can give, to 1, for one whose hidden half is a mirror image."""
+        if abs(self.yaw) <= ONE_SIDED_YAW:
+            return 0
+        return float(ramp(self.opened(rotation), *(SOON if abs(self.yaw) > HALF_HIDDEN_YAW else LATE)))
 
     def straightening(self, rotation: np.ndarray) -> float:
         """Return how much of `lopsidedness` a view takes out: more as it comes nearer the front than the photo."""

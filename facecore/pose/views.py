@@ -40,7 +40,7 @@ class PreparedTurn:
     def of(cls, face: Face, bundle: Bundle) -> "PreparedTurn":
         head = face.prepared(Head.of, bundle)
         parsing = face.prepared(Parsing.of, bundle).inside(head.frame)
-        return cls(parsing, Motion.of(head, parsing))
+        return cls(parsing, Motion.of(head, parsing, face.photo))
 
     def scene(self, photo: np.ndarray, framing: Portrait | Crop) -> Scene:
         frame = self.motion.head.frame.inverse() @ framing.frame

@@ -8,6 +8,7 @@ import numpy as np
 from facecore.face.parts import Part
 from facecore.geometry.box import Box
 from facecore.geometry.filters import blur, grown, luminance, ramp, resized, spread
+from facecore.geometry.warp import pixel_places
 from facecore.pose.render.canvas import MID_GREY, Canvas, fine_weight, in_pieces
 from facecore.pose.render.flow import Flow
 from facecore.pose.render.relief import Relief
@@ -36,6 +37,13 @@ class Grain:
         most = resized(cv2.convertScaleAbs((2 * usual + 1) * where), grey.shape)
         lighter, darker = (cv2.min(cv2.subtract(*pair), most) for pair in ((grey, smooth), (smooth, grey)))
         return cls(cv2.addWeighted(lighter, 1, darker, -1, MID_GREY), where)
+
+    def scattered(self, weight: np.ndarray) -> np.ndarray:
+        """Return grain all over the picture, in pieces from places of great coarse weight."""
+        places = pixel_places(weight.shape) * (len(self.levels) / len(weight))
+        cells, sources = places[:: CELL_WH[1], :: CELL_WH[0]], places[weight >= 0.8 * weight.max()]
+        chosen = np.random.default_rng(0).choice(sources, cells.shape[:2])
+        return in_pieces(self.levels, chosen - cells, Box.whole(self.levels.shape))
 
     def add_to(self, picture: np.ndarray, flow: Flow) -> None:
         step = len(picture) / len(self.where)

@@ -9,7 +9,7 @@ from facecore.geometry.align import Frame, Window, resample
 from facecore.geometry.warp import look_up, pixel_places
 
 GRID_FACE_PX = 64
-GRID = Window(2.5, 160, -0.15)
+GRID = Window(162 / GRID_FACE_PX, 162, -0.15)
 X, Y = cv2.split(GRID.frame.outward(pixel_places((GRID.side_px,) * 2)).astype(np.float32))  # about the pivot
 
 

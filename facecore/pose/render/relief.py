@@ -28,7 +28,9 @@ FACE_SLACK, RING_SLACK = 3e-4, 5e-4
 RINGS = (-0.015, 0.015, 0.13, 0.4)  # outside the edge: astride it, round the ears, and round the hair
 RIM = 0.04  # the face's steep border
 RIM_SHARES = {"near": 0.7, "far": 0.4, "receding": 0.9}  # how much of its fall the edge takes
-CHEEK_ROOM, BARE_CHEEK_ROOM, TEMPLE_ROOM = 0.03, 0.09, 0.05  # more depth, or a turned head would look narrow
+CHEEK_ROOM, TEMPLE_ROOM = 0.045, 0.05  # more depth, or a turned head would look narrow
+# By the sine down the face: seen from the side, its far edge has a notch at the eye and a bulge at the cheek.
+FAR_ROOM = (-0.8, -0.35, 0.2, 0.5, 0.85), (0, 0.035, -0.025, -0.025, 0)
 EAR_DEPTHS = {"near": 0.18, "far": 0.08, "receding": 0.2, "facing": 0.03}  # behind the edge
 FAR_EYE_FLATTENING = 0.65  # or that eye would come out the larger
 LENS_GAP, LENS_CURVE = 0.03, 0.06
@@ -65,7 +67,7 @@ class Relief:
         (inner, trust), rings = _face_knots(head, outline), np.vstack([outline.ring(outside) for outside in RINGS])
         planes = thin_plate(
             np.vstack([inner[:, :2], rings]),
-            np.vstack([inner[:, [2, 2]], _ring_depths(head, outline, meshed, chance(Part.HAIR, Part.HEADWEAR))]),
+            np.vstack([inner[:, [2, 2]], _ring_depths(head, outline, meshed)]),
             np.r_[FACE_SLACK / trust, np.full(len(rings), RING_SLACK)],
         )
         glasses, sheet = _lenses(head, chance(*GLASSES_PARTS))
@@ -100,14 +102,13 @@ def _face_knots(head: Head, outline: Outline) -> tuple[np.ndarray, np.ndarray]:
     return points[kept], trust[kept]
 
 
-def _ring_depths(head: Head, outline: Outline, meshed: np.ndarray, hair: np.ndarray) -> np.ndarray:
+def _ring_depths(head: Head, outline: Outline, meshed: np.ndarray) -> np.ndarray:
     """Return the opening and the receding depth of each point of the RINGS."""
     far, facing = ramp(np.sign(ACROSS) * head.sideways, 0, 0.35), ramp(-ACROSS * head.sideways, 0.1, 0.8)
     inside = read_at(meshed, outline.ring(-RIM))
     fall = read_at(meshed, outline.ring(outline.hidden / 2 - 0.005)) - inside
-    bare = 1 - evened(read_at(blur(hair, 2.0), outline.ring(0.15)), 3)
-    room = CHEEK_ROOM * (1 - 0.3 * BELOW) + BARE_CHEEK_ROOM * bare * (1 - 0.75 * far) * (1 + 0.5 * BELOW)
-    room += TEMPLE_ROOM * ramp(DOWN, 0.1, -0.75)
+    room = CHEEK_ROOM * (1 - 0.2 * BELOW) + TEMPLE_ROOM * ramp(DOWN, 0.1, -0.75)
+    room += far * np.interp(DOWN, *FAR_ROOM)
     opening = evened(inside + fall * _between(RIM_SHARES["near"], RIM_SHARES["far"], far), 2.2)
     opening += evened(room * np.abs(ACROSS) ** 0.8, 1)
     receding = evened(inside + fall * RIM_SHARES["receding"], 0.7)

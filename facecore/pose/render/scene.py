@@ -7,19 +7,19 @@ import cv2
 import numpy as np
 
 from facecore.face.parsing import Parsing
+from facecore.face.parts import Part
 from facecore.geometry.align import Frame
 from facecore.geometry.box import Box
-from facecore.geometry.filters import grown, resized
-from facecore.pose.render.canvas import Canvas, fine_weight, mixed
+from facecore.geometry.filters import blur, grown, local_mean, ramp, resized, spread
+from facecore.pose.render.canvas import FLOOR, MID_GREY, Canvas, mixed
 from facecore.pose.render.enlarging import enlarge
 from facecore.pose.render.flow import Flow
 from facecore.pose.render.grain import Grain
-from facecore.pose.render.layers import Layers, laid_on
 from facecore.pose.render.motion import Motion
-from facecore.pose.render.twin import Twin, mirrored_share
+from facecore.pose.render.twin import Twin
 
 MOST_FACE_PX = 640  # a larger head is turned at this size, and its finer detail follows
-STILL_PX = 0.2  # where nothing moves as far as this, the picture keeps its own pixels
+SLIGHT_PX = 0.2  # a head that moves less than this has not come out from behind anything
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Scene:
     box: Box  # the part that the canvas shows
     motion: Motion
     canvas: Canvas
-    layers: Layers
+    held: np.ndarray  # coarse: what stays in front of the face
+    moving: np.ndarray  # the canvas's picture without that, as RGBA, which is quicker to look up in
     grain: Grain
 
     @classmethod
@@ -39,31 +40,40 @@ class Scene:
         box = Box.around(frame.inward(motion.reach), 0, picture.shape)
         shape_hw, to_picture = box.grid(1 / frame.scale / MOST_FACE_PX)
         canvas = Canvas.of(np.ascontiguousarray(resized(picture[box.slices], shape_hw)), frame @ to_picture, parsing)
-        return cls(picture, box, motion, canvas, Layers.of(canvas, motion), Grain.of(canvas, motion.relief))
+        held, grain = canvas.from_grid(motion.held), Grain.of(canvas, motion.relief)
+        rgb = _uncovered(canvas, held, canvas.from_grid(motion.relief.features), grain) if held.any() else canvas.rgb
+        return cls(picture, box, motion, canvas, held, cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA), grain)
 
     @cached_property
     def twin(self) -> Twin:
-        return Twin.of(self.canvas, self.motion, self.layers.person)
+        return Twin.of(self.canvas, self.motion, self.moving)
 
     def draw(self, rotation: np.ndarray) -> np.ndarray:
-        canvas, layers, flow = self.canvas, self.layers, Flow.of(self.canvas, self.motion, rotation)
-        person = flow.carry(layers.person)
-        stirred = grown((cv2.magnitude(*cv2.split(flow.coarse)) > STILL_PX).astype(np.float32), 2)
-        if mirrored_share(self.motion.head, rotation):
-            person = self.twin.joined(person, flow, canvas, self.motion, rotation)
-            stirred = np.maximum(stirred, self.twin.area)
-        turned = laid_on(person, layers.backdrop)
+        canvas, flow = self.canvas, Flow.of(self.canvas, self.motion, rotation)
+        turned, moved, still = cv2.cvtColor(flow.carry(self.moving), cv2.COLOR_RGBA2RGB), 1 - self.held, self.held
         self.grain.add_to(turned, flow)
         flow.smooth_folds(turned)
-        cv2.copyTo(canvas.rgb, (fine_weight(stirred, turned.shape) == 0).view(np.uint8), turned)
-        if layers.cover.any():
-            turned = mixed(turned, canvas.rgb, layers.cover)
+        if self.motion.head.mirrored_share(rotation):
+            turned, mirrored = self.twin.joined(turned, flow, canvas, self.motion, rotation)
+            moved *= 1 - mirrored
+        if self.held.any():
+            unmoved = ramp(cv2.magnitude(*cv2.split(flow.coarse)), 2 * SLIGHT_PX, SLIGHT_PX)
+            moved, still = moved * (1 - flow.carry(grown(self.held, 2))) * (1 - unmoved), np.maximum(still, unmoved)
+            turned = mixed(turned, canvas.rgb, still)
         result, own = self.picture.copy(), self.picture[self.box.slices]
         if turned.shape == own.shape:
             result[self.box.slices] = turned
         else:
-            stirred *= 1 - layers.cover
-            moved = resized(stirred, turned.shape) * person[..., 3] * np.float32(1 / 255)
-            still = (1 - moved) * resized(1 - stirred * layers.hole, turned.shape)
+            moved, still = resized(moved, turned.shape), resized(still, turned.shape)
             enlarge(own, canvas.rgb, turned, flow, moved, still, result[self.box.slices])
         return result
+
+
+def _uncovered(canvas: Canvas, held: np.ndarray, features: np.ndarray, grain: Grain) -> np.ndarray:
+    """Return the picture with what lies beside a held thing carried on behind it. The masks are coarse."""
+    hidden = grown(held, 2)
+    beside = (1 - grown(hidden, 1)) * (1 - grown(features, 1))
+    behind = cv2.convertScaleAbs(local_mean(canvas.small, beside + FLOOR, 2.0))
+    skin = grain.scattered(canvas.chance(Part.SKIN) * grain.where * beside)
+    behind = cv2.addWeighted(resized(behind, canvas.rgb.shape), 1, spread(skin), 1, -MID_GREY)
+    return mixed(canvas.rgb, behind, blur(hidden, 1.0))

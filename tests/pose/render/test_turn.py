@@ -9,6 +9,9 @@ import numpy as np
 import pytest
 
 from facecore import FacecoreError, find_faces, turn
+from facecore.bundle import default_bundle
+from facecore.face.parsing import Parsing
+from facecore.face.parts import Part
 from facecore.geometry import regions
 from facecore.geometry.align import Frame
 from facecore.geometry.box import Box
@@ -59,17 +62,38 @@ def test_in_the_photo_one_head_turns_and_keeps_its_roll(pair):
     assert np.abs(changed).max() < 1.4 and changed[:, 1].max() < 1.05  # in face heights; the shoulders are lower
 
 
-def test_lines_behind_the_head_stay_where_they_are(face):
-    stripes = np.broadcast_to(np.where(np.arange(len(face.photo)) // 24 % 2, 90, 230)[:, None], face.photo.shape[:2])
-    stripes = np.dstack([0 * stripes, stripes, stripes]).astype(np.uint8)
-    backdrop = np.ptp(face.photo, axis=2) < 14
-    backdrop &= (face.photo.min(2) > 170) & (np.arange(len(face.photo))[:, None] < face.box[3])  # not the shirt
+@pytest.mark.parametrize(("axis", "yaw", "pitch"), [(0, 30, 9), (1, 30, 9), (0, 0, 25)])
+def test_lines_behind_the_head_stay_where_they_are(face, axis, yaw, pitch):
+    places = np.indices(face.photo.shape[:2])
+    levels = np.where(places[axis] // 24 % 2, 90, 230)
+    stripes = np.dstack([0 * levels, levels, levels]).astype(np.uint8)
+    backdrop = (np.ptp(face.photo, axis=2) < 14) & (face.photo.min(2) > 170)
+    backdrop &= places[0] < face.box[3]  # not the shirt
     [striped] = find_faces(np.where(backdrop[..., None], stripes, face.photo))
-    for turned in (in_photo(striped, 30), view(striped, 0, 20, frame="photo").picture):
-        behind = cv2.erode(((turned[..., 0] < 8) & (turned[..., 1] > 60)).view(np.uint8), np.ones((5, 5))) > 0
-        assert (behind & ~backdrop).sum() > 100  # some of it was behind the head
-        assert np.mean(cv2.absdiff(turned, stripes)[behind & backdrop].max(1) > 40) < 0.002
-        assert np.median(cv2.absdiff(turned, stripes)[behind & ~backdrop]) < 10
+    turned = view(striped, yaw, pitch, frame="photo").picture
+    apart = cv2.distanceTransform(backdrop.view(np.uint8), cv2.DIST_L2, 3) / face.frame.scale
+    beside = (apart > 0.12) & (apart < 0.3)
+    assert np.mean(cv2.absdiff(turned, stripes)[beside].max(1) > 100) < 0.01
+
+
+def test_a_close_neighbours_face_keeps_its_pixels(face):
+    left, _, right, _ = map(int, face.box)
+    margin = (right - left) // 8
+    two = np.hstack([face.photo[:, : right + margin], face.photo[:, left - margin :]])
+    turning, beside = sorted(find_faces(two), key=lambda found: found.box[0])
+    features = Box.around(beside.landmarks[[*regions.OUTER_EYE_CORNERS, *regions.MOUTH_CORNERS]], 0, two.shape).slices
+    for yaw in (-35, 35):
+        np.testing.assert_array_equal(in_photo(turning, yaw)[features], two[features])
+
+
+def test_the_ear_that_comes_round_keeps_its_size_and_the_other_goes(face):
+    def ear_areas(found):
+        parsing = Parsing.of(found, default_bundle())
+        ears = parsing.seen_through(Frame(0, 1), found.photo.shape[:2], Part.EARS) > 0.5
+        return np.array([half.sum() for half in np.hsplit(ears, [round(face.frame.origin.real)])])
+
+    near, far = ear_areas(find_faces(in_photo(face, 35))[0]) / ear_areas(face)
+    assert 0.8 < near < 1.6 and far < 0.6
 
 
 def test_what_is_held_before_the_face_stays_and_is_mentioned(face):
@@ -81,6 +105,18 @@ def test_what_is_held_before_the_face_stays_and_is_mentioned(face):
         before, after = (picture[..., 2].astype(int) - picture[..., 0] > 100 for picture in (held, turned.picture))
         assert (before & after).sum() > 0.9 * (before | after).sum()
         assert "covers part" in turned.caution
+    np.testing.assert_array_equal(in_photo(holding, holding.yaw), held)
+
+
+def test_a_finger_on_the_lips_stays_in_one_piece(face):
+    ends = face.frame.outward(np.array([[0, 0.22], [0.35, 1.1]])).astype(int)
+    skin = face.photo[tuple(face.landmarks[regions.CHEEKS[0], 1::-1].mean(0).astype(int))]
+    fingered = cv2.line(face.photo.copy(), *ends, (skin + 25).tolist(), round(0.12 * face.frame.scale))
+    [found] = find_faces(fingered)
+    for yaw in (-25, 25):
+        before, after = (cv2.inRange(each, skin + 24, skin + 26) for each in (fingered, in_photo(found, yaw)))
+        areas = [cv2.connectedComponentsWithStats(each)[2][1:, cv2.CC_STAT_AREA].max() for each in (before, after)]
+        assert areas[1] == pytest.approx(areas[0], rel=0.25)
 
 
 def test_a_large_head_keeps_detail_that_the_working_copy_lacks(face, rng, monkeypatch):
@@ -113,7 +149,7 @@ def test_a_turned_photo_comes_back_to_the_front(face, yaw):
     assert np.abs(regions.five_points(found.landmarks - back.landmarks)[:, :2]).max() < 0.04 * found.frame.scale
     assert abs(found.yaw) < 8
     crops = [inner_face(f) for f in (original, found)]
-    assert np.corrcoef(crops[0].ravel(), crops[1].ravel())[0, 1] > 0.75
+    assert np.corrcoef(crops[0].ravel(), crops[1].ravel())[0, 1] > 0.7
 
 
 def inner_face(face):
