@@ -110,6 +110,7 @@ class Tab:
         start = time.perf_counter()
         while (done := (time.perf_counter() - start) / SWEEP_SECONDS) < 1:
             self.page.mouse.move(first + done * (last - first), y)  # returns once the page has taken it
+        self.page.mouse.move(last, y)
         self.page.mouse.up()
         rate = self.page.evaluate("bench.rate")
         self.server.wait_until_quiet()

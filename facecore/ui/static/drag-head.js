@@ -18,8 +18,9 @@
     const moved = [event.clientX - start.x, event.pointerType === "touch" ? 0 : start.y - event.clientY];
     sliders().forEach((slider, axis) => {
       if (slider.disabled) return;
+      const before = slider.value;
       slider.value = start.angles[axis] + Math.round(moved[axis] * start.perPixel);
-      slider.dispatchEvent(new Event("input", { bubbles: true }));
+      if (slider.value !== before) slider.dispatchEvent(new Event("input", { bubbles: true }));
     });
   });
 

@@ -7,6 +7,8 @@
 const REST_MS = 200; // of a pointer on the slider, after which a drag is likely
 const PATIENCE_MS = 10000; // for an answer
 const WOBBLE = 4; // degrees of pitch, by which a hand strays as it drags a head sideways
+const PAUSE_MS = 150; // in a drag, after which the true picture is asked for
+const SLIDERS = `#${SLIDER_ID}` + (TAB === "pose" ? ", #pose-pitch" : "");
 const HANDLES = `#${SLIDER_ID}` + (TAB === "pose" ? ", #pose-result" : "");
 
 const canvas = element.querySelector("canvas");
@@ -14,9 +16,10 @@ let result = null;
 let shownTarget = null; // of the true picture, once it has loaded
 let previews = new Map(); // by stop
 let pitch = 0; // of the previews
-let isWanted = false;
+let [isWanted, isHeld] = [false, false];
 let askedAt = -Infinity;
-let rest = 0;
+let [rest, telling] = [0, 0];
+const untold = new Map(); // values by slider
 
 const slider = (id = SLIDER_ID) => document.querySelector(`#${id} input[type=range]`);
 
@@ -108,7 +111,35 @@ watch("value", async () => {
   paint();
 });
 
-addEventListener("input", ({ target }) => target.closest(`#${SLIDER_ID}`) && requestAnimationFrame(paint));
+// Gradio's work on each input would leave no time to paint. So while previews follow the pointer, it is told of
+// the sliders only at a pause or the release.
+const tell = () => {
+  for (const [input, value] of untold) {
+    input.value = value;
+    input.dispatchEvent(new CustomEvent("input", { bubbles: true, detail: "told" }));
+  }
+  untold.clear();
+};
+
+addEventListener("input", (event) => {
+  const { target, detail } = event;
+  if (!target.closest(SLIDERS) || detail === "told") return;
+  requestAnimationFrame(paint);
+  if (!isHeld || canvas.hidden) return void untold.delete(target);
+  event.stopPropagation();
+  untold.set(target, target.value);
+  target.closest(SLIDERS).querySelector("input[type=number]").value = target.value;
+  target.style.setProperty("--range_progress", `${(100 * (target.value - target.min)) / (target.max - target.min)}%`);
+  clearTimeout(telling);
+  telling = setTimeout(tell, PAUSE_MS);
+}, true);
+addEventListener("pointerdown", () => (isHeld = true), true);
+for (const end of ["pointerup", "pointercancel"]) {
+  addEventListener(end, () => {
+    isHeld = false;
+    tell();
+  }, true);
+}
 addEventListener("pointermove", ({ target, buttons }) => buttons && target.closest?.(HANDLES) && want());
 addEventListener("pointerover", ({ target }) => {
   clearTimeout(rest);

@@ -53,8 +53,9 @@ def test_a_sideways_drag_shows_previews_until_the_true_picture_comes(open_page, 
         expect(canvas).to_be_hidden()
         drag_to(-20, pitch)
         expect(canvas).to_be_visible()
+        drag_to(-15, pitch)  # Gradio hears of this one only at a pause or the release
         page.mouse.up()
     finally:
         may_answer.set()
-    wait_to_see(page, turned(-20, pitch))
+    wait_to_see(page, turned(-15, pitch))
     expect(canvas).to_be_hidden()
