@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import weakref
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -39,6 +40,8 @@ ADDED_SINCE = {
     2: [],
 }
 MANIFEST = "manifest.json"
+# The networks are too small to gain from more. Threads that share out a batch set 1, and leave each other a core.
+NETWORK_THREADS = ContextVar("threads of a network", default=2)
 _PACKAGE = Path(__file__).parent
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"  # wheel or clone
 
@@ -49,7 +52,7 @@ class Bundle:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._loaded: dict[str, Any] = {}
-        self._sessions: dict[str, InferenceSession] = {}
+        self._sessions: dict[tuple[str, int], InferenceSession] = {}  # by name and threads
         _BUNDLES.add(self)
 
     def model(self, name: str, kind: type[Model]) -> Model:
@@ -71,8 +74,9 @@ class Bundle:
 
     def run(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
         """Run a network. Safe to call from several threads."""
-        if (session := self._sessions.get(name)) is None:
-            session = self._sessions[name] = _session(self.read(f"{name}.onnx"))
+        threads = NETWORK_THREADS.get()
+        if (session := self._sessions.get((name, threads))) is None:
+            session = self._sessions[name, threads] = _session(self.read(f"{name}.onnx"), threads)
         feed = {
             slot.name: np.ascontiguousarray(x, np.float32) for slot, x in zip(session.get_inputs(), inputs, strict=True)
         }
@@ -101,7 +105,7 @@ class Bundle:
         manifest = {"format_version": version, "files": files}
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True) + "\n")
         self._loaded.pop(name, None)
-        self._sessions.pop(name, None)
+        self._sessions = {key: session for key, session in self._sessions.items() if key[0] != name}
 
     def digest(self) -> str:
         """Name the bundle by its manifest, which holds the hash of every file."""
@@ -173,12 +177,12 @@ def _sha256(path: Path) -> str | None:
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
 
 
-def _session(network: bytes) -> "InferenceSession":
+def _session(network: bytes, threads: int) -> "InferenceSession":
     import onnxruntime  # slow to import, and not needed until the first photo
 
     onnxruntime.disable_telemetry_events()  # for a program that imported it before facecore, and for Windows's tracing
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 2  # the networks are too small to gain from more
+    options.intra_op_num_threads = threads
     # The second thread waits awake from one layer to the next, and no longer: spinning on would starve other work.
     options.add_session_config_entry("session.intra_op.spin_duration_us", "50")
     options.add_session_config_entry("session.force_spinning_stop", "1")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from facecore.bundle import default_bundle
+from facecore.bundle import NETWORK_THREADS, default_bundle
 from facecore.errors import FacecoreError
 from facecore.face.angles import mesh_yaw, mesh_yaws
 from facecore.face.face import Face, check_face, checked_number
@@ -162,7 +162,9 @@ class Gallery:
         """Make the templates that these settings need and the photos lack. `identify` would, but without progress."""
         entries = [entry for entries in self.people.values() for entry in entries]
         if lacking := [entry for entry in entries if entry.lacks(self.method, entry.versions(self.views, self.aged))]:
-            steps, cores = progress(lacking), ThreadPoolExecutor(2)
+            # Views and aged versions need the large networks, of which a second copy is not worth its memory.
+            threads = NETWORK_THREADS.get() if self.views or self.aged else 1
+            steps, cores = progress(lacking), ThreadPoolExecutor(2, initializer=lambda: NETWORK_THREADS.set(threads))
             try:
                 list(zip(steps, cores.map(self._prepare, lacking), strict=True))
             finally:
