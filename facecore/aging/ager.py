@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -144,13 +144,32 @@ def study_with(
     check_face("the photo", face)
     age = checked_number("target age", age, AGE_RANGE)
     options.check_fit(face.photo)
-    sketch = _sketch_in_use(face, options)
     picture, person = face.prepared(PreparedPicture.of, bundle), person or face.prepared(PreparedPerson.of, bundle)
-    head, who = picture.head, (face.age, face.sex, options.family_key, options.method == "ages", options.future)
-    box = Box.whole(face.photo.shape)
-    box = _shoulders_box(face).within(box) if options.frame == "portrait" else box
-    protection = Protection.of(options.protect, head)
-    landmarks, change, bust, is_portrait = face.landmarks, None, None, False
+    protection = Protection.of(options.protect, picture.head)
+    drawn = _drawn(face, age, options, bundle, picture, person, protection)
+    box, bust = _framing(drawn, protection)
+    landmarks, ratios = Frame(box.corner, 1).inward(drawn.landmarks), drawn.painter.prediction.parent_ratios
+    return AgeStudy(box, landmarks, drawn.is_portrait, ratios, drawn.painter, protection, drawn.change, bust)
+
+
+class _Drawn(NamedTuple):
+    painter: Painter
+    landmarks: np.ndarray
+    change: tuple[Canvas, np.ndarray] | None = None
+    is_portrait: bool = False
+
+
+def _drawn(
+    face: Face,
+    age: float,
+    options: Options,
+    bundle: Bundle,
+    picture: PreparedPicture,
+    person: PreparedPerson,
+    protection: Protection,
+) -> _Drawn:
+    head, sketch = picture.head, _sketch_in_use(face, options)
+    who = face.age, face.sex, options.family_key, options.method == "ages", options.future
     with ThreadPoolExecutor(1) as second_core:
         scalp = second_core.submit(scalp_recolouring, face, age, picture, person, options)
         prediction = person.prediction.get(who, lambda: AgePrediction.predict(face, head, options, bundle))
@@ -158,22 +177,28 @@ def study_with(
         for aim in aims_to_try(face.age, age):
             painter = Painter(face, age, aim, picture, person, prediction, options, sketch, bundle)
             if age == face.age and sketch is None and not receded and not options.weight:
-                break
+                return _Drawn(painter, face.landmarks)
             movement = reshape.displacement(head, painter.years.shape, painter.personal.shape, face.age, aim)
             flow = second_core.submit(_flow, picture, movement, face.age, aim, receded)
             canvas = painter.full(scalp) if options.method == "full" else painter.predicted()
             held_flow, movement = protection.shape(flow.result(), movement)
-            change, landmarks = (protection.colours(canvas), held_flow), face.landmarks + movement * head.view.scale
+            change = protection.colours(canvas), held_flow
             if not (is_portrait := needs_portrait(painter, *change)):
                 break
-    can_cut_out = options.frame == "portrait" and not protection.layers and is_clear(head)
-    if is_portrait:
-        box = portrait_box(face)
-    elif change and can_cut_out and has_outgrown_body(painter, *change):
-        box = _shoulders_box(face)
-        bust = Bust.of(painter, *change, landmarks, box)
-    landmarks = Frame(box.corner, 1).inward(landmarks)
-    return AgeStudy(box, landmarks, is_portrait, prediction.parent_ratios, painter, protection, change, bust)
+    return _Drawn(painter, face.landmarks + movement * head.view.scale, change, is_portrait)
+
+
+def _framing(drawn: _Drawn, protection: Protection) -> tuple[Box, Bust | None]:
+    """Return the part of the photo to show, and the adult's body of a child who has outgrown their own."""
+    painter, face, change = drawn.painter, drawn.painter.face, drawn.change
+    if drawn.is_portrait:
+        return portrait_box(face), None
+    whole, shoulders = Box.whole(face.photo.shape), _shoulders_box(face)
+    if painter.options.frame != "portrait":
+        return whole, None
+    if change and not protection.layers and is_clear(painter.head) and has_outgrown_body(painter, *change):
+        return shoulders, Bust.of(painter, *change, drawn.landmarks, shoulders)
+    return shoulders.within(whole), None
 
 
 def _flow(picture: PreparedPicture, movement: np.ndarray, from_age: float, to_age: float, receded: float) -> np.ndarray:

@@ -15,8 +15,8 @@ ADULT_TEETH: Schedule = [6, 14], [0, 1]
 SKETCH_DEPTH: Schedule = [5, 25, 80], [0.35, 0.65, 1.4]
 WHISKERS: Schedule = [13, 20], [0, 1]
 # Years past the target. Going younger there are few near 18, where they would make an adult look a child.
-OLDER_LEAD: Schedule = [6, 16, 25, 32, 50, 70, 95], [0, 4.5, 8, 11, 9.5, 5.5, 0]
-YOUNGER_LEAD: Schedule = [0, 10, 14, 19, 26, 45, 80], [0, -5.2, -4, 1, -3.5, -4.5, 0]
+OLDER_LEAD: Schedule = [6, 16, 25, 32, 50, 70, 95], [0, 4.8, 9, 13, 9.5, 5.5, 0]
+YOUNGER_LEAD: Schedule = [0, 10, 14, 19, 26, 45, 80], [0, -6.2, -4, 1, -4.5, -5, 0]
 FULL_LEAD_GAP = 0.14  # in the square root of age / 100: from 5 to 13, or from 25 to 41
 
 

@@ -107,11 +107,13 @@ def lip_zone(atlas: Atlas) -> np.ndarray:
 
 
 @cache
-def finished_zone(atlas: Atlas, is_younger: bool, is_female: bool) -> np.ndarray:
-    """Less where the finisher leaves marks: a shadow at the temples, a notch in young lips, streaks on men's cheeks."""
+def finished_zone(atlas: Atlas) -> np.ndarray:
+    """Less the temples: hair hides them in so many of the finisher's examples that it would shade them."""
     x, y = atlas.places
-    zone = painted_zone(atlas) * (1 - ramp(np.abs(x) - 0.25 * y, 0.34, 0.42) * ramp(y, -0.2, -0.3))
-    if is_younger:
-        return zone * (1 - soft_region(atlas, [regions.LIPS], 0.02, 0.01))
-    cheeks = ramp(np.hypot((np.abs(x) - 0.27) / 0.15, (y - 0.02) / 0.13), 1.2, 0.75)
-    return zone if is_female else zone * (1 - 0.7 * cheeks)
+    return painted_zone(atlas) * (1 - ramp(np.abs(x) - 0.25 * y, 0.3, 0.44) * ramp(y, -0.2, -0.3))
+
+
+@cache
+def young_finish_zone(atlas: Atlas) -> np.ndarray:
+    """Less the lips and the face's sides, where the finisher draws a notch and a line."""
+    return (1 - soft_region(atlas, [regions.LIPS], 0.02, 0.01)) * ramp(np.abs(atlas.places[0]), 0.4, 0.32)

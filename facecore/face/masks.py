@@ -12,7 +12,7 @@ from facecore.geometry.matting import guided
 
 COARSE_FACE_PX = 110
 CROPPED_HAIR = 0.01, 0.15  # skin with even this chance of hair is a shaved scalp, which is darker than the face
-EDGE_ERROR = 0.014  # face heights by which the parser's outlines may be off
+EDGE_ERROR = 0.01  # face heights by which the parser's outlines may be off
 
 
 @dataclass(frozen=True)

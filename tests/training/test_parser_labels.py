@@ -12,7 +12,8 @@ SKIN_RGB = 200, 150, 125
 @pytest.fixture
 def head(mesh):
     rgb, labels = np.full((200, 200, 3), SKIN_RGB, np.uint8), np.full((200, 200), Part.SKIN, np.uint8)
-    return heads.LabelledHead(rgb, labels, Frame(100 + 100j, 128), mesh.mean_shape[:, :2], [Frame(1, 0.5j)], 40, True)
+    frame, shape = Frame(100 + 100j, 128), mesh.mean_shape[:, :2]
+    return heads.LabelledHead(rgb, labels, frame, shape, [Frame(1, 0.5j)], 40, True, "set/1.jpg")
 
 
 @pytest.mark.parametrize(
@@ -46,3 +47,4 @@ def test_heads_are_read_as_they_were_written(head, tmp_path):
     np.testing.assert_array_equal(read.labels, head.labels)
     np.testing.assert_allclose(read.rgb, head.rgb, atol=3)
     assert (read.frame, read.neighbours, read.age, read.male) == (head.frame, head.neighbours, 40, True)
+    assert read.file == head.file

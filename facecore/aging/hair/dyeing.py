@@ -23,8 +23,11 @@ SCALP_WARMTH = 0.25, 1.05  # from the hair's warmth to the skin's: what is as wa
 ROOT_REACH, SCALP_REACH = 0.022, 0.04  # face heights from the skin: the hairline's softness, and where scalp may show
 STRAND_SPREAD, LOCK_SPREAD, DRAWN_SPREAD, MOST_RELIEF_GAIN = 0.2, 0.45, 0.16, 4.0  # log brightness, but the last
 STRAND_HOLD = 3.0  # thin hair is dense along its strands, and bare between them
-WHISKER_SPREAD, WHISKER_FEATHER, SKIN_BETWEEN = 0.2, 0.018, 0.16  # log brightness; face heights; share
-WHISKER_WARMTH = 1.25, 0.6  # from skin to a grey whisker
+WHISKER_SPREAD, WHISKER_FEATHER = 0.26, 0.014  # log brightness; face heights
+LEAST_THICKNESS, MOST_THICKNESS = 0.6, 0.96  # the share of the skin that whiskers hide
+THICK_PALENESS, THICKNESS_REACH = (-0.1, 0.45), 0.03  # log blue above the skin's; face heights
+WHISKER_WARMTH = 1.35, 0.75  # from skin to a grey whisker
+BEARD_SHADE = 0.15  # log brightness; it faces away from a light overhead
 BRIGHTEST_FORM = 1.0  # log brightness
 GLOSS = 130.0  # grey levels that the palest locks still mirror
 
@@ -71,12 +74,20 @@ def dyeing_whiskers(head: Head, matte: HairMatte, colour: Colour) -> Recolouring
     """Darken each pale whisker, and leave the skin that shows between them."""
     relief, rgb = Relief.of(head, matte), head.rgb[matte.box.slices]
     strands = relief.strands * _relief_gain(WHISKER_SPREAD / relief.spread_of(relief.strands))
-    form = _softened(resized(relief.shading, rgb.shape) + relief.locks) + _softened(strands)
+    form = _softened(resized(1.5 * relief.shading, rgb.shape) + 1.3 * relief.locks) + _softened(strands)
+    form += DRAWN_SPREAD * relief.drawn - BEARD_SHADE
     dye = _lit(head, colour, form)
-    target = dye + times(head.skin_rgb - dye, SKIN_BETWEEN * cv2.exp(form))
-    alpha = blur(matte.alpha, WHISKER_FEATHER * head.face_px)
-    alpha *= ramp(_warmth(head, rgb, 0.003), *WHISKER_WARMTH)
-    alpha = np.clip(alpha + 4 * alpha * (1 - alpha) * (strands + 0.1 * relief.drawn), 0, 1)
+    # Stubble is little paler than skin, and any beard thins out towards the cheeks.
+    face_px = head.face_px / relief.grid.scale
+    skin = scalp_colour(rgb, relief.skin, face_px)
+    paler = blur(log_levels(rgb[..., 2]) - log_levels(skin[..., 2]), THICKNESS_REACH * head.face_px)
+    thick = LEAST_THICKNESS + (1 - LEAST_THICKNESS) * ramp(paler, *THICK_PALENESS)
+    thick *= resized(ramp(blur(relief.skin, THICKNESS_REACH * face_px), 0.85, 0.0), rgb.shape)
+    whiskers = strands + 0.15 * relief.drawn
+    skin = times(skin, cv2.exp(0.7 * (resized(relief.shading, rgb.shape) + relief.locks)))
+    target = skin + times(dye - skin, np.clip(thick + STRAND_HOLD * thick * (1 - thick) * whiskers, 0, MOST_THICKNESS))
+    alpha = blur(matte.alpha, WHISKER_FEATHER * head.face_px) * ramp(_warmth(head, rgb, 0.003), *WHISKER_WARMTH)
+    alpha = np.clip(alpha + 3 * alpha * (1 - alpha) * whiskers, 0, 1)
     return Recolouring(matte.box, times(np.minimum(target - rgb, 0), alpha), -0.5 * strands, -0.4 * alpha)
 
 

@@ -19,11 +19,12 @@ UNDER_JAW_SHADE = 0.5  # log brightness
 CLEAN_SHAVE = 0.5  # even a clean-shaven man's chin is darker and rougher than a boy's
 SHAVEN_GRAIN = 0.016  # log brightness left of the whiskers, to pass for pores
 DENSE_DARKNESS = 0.85  # log brightness below the bare skin's, at which hair hides it
-BEARD_CHANCES, BROW_CHANCES = (0.35, 0.9), (0.2, 0.7)  # over which the parser comes to be believed
+BEARD_CHANCES, BROW_CHANCES = (0.25, 0.8), (0.2, 0.7)  # over which the parser comes to be believed
 WHISKER_GRAIN, MOST_DOUBT = (0.012, 0.04), 0.75  # log brightness; share
 ROUGH_GRAIN, ROUGH_SHARE = (0.025, 0.06), 0.65  # a beard this rough is hair, though it be as pale as the skin
-BEARD_SHARE = 0.9  # the shadows between whiskers stay
-BROW_SHARE = 0.35  # brows grey later than the rest, and a face without them is a stranger's
+BEARD_SHARE = 0.85  # the shadows between whiskers stay
+BROW_SHARE = 0.2  # brows grey later than the rest, and a face without them is a stranger's
+DYED_BROW_SHARE = 0.5
 FEATHER_ROOM = 0.018  # face heights round a beard, over which its dye runs out
 FAINTEST_COVER = 0.004  # one grey level
 
@@ -60,7 +61,7 @@ class FacialHair:
 
     def matte(self, dark: bool) -> HairMatte:
         """Return the coloured hair, or the whole of the beard and brows."""
-        alpha = self.dark if dark else self.beard + BROW_SHARE * self._brows
+        alpha = self.dark if dark else self.beard + DYED_BROW_SHARE * self._brows
         reached = blur(alpha, FEATHER_ROOM * self._head.face_px) if not dark else alpha
         held, corner = Box.holding(reached > FAINTEST_COVER), self._head.skin_box  # without a beard, the brows alone
         box = Box(held.left + corner.left, held.top + corner.top, held.right + corner.left, held.bottom + corner.top)

@@ -5,6 +5,7 @@ import numpy as np
 
 from facecore.aging.hair.matte import HairMatte
 from facecore.aging.hair.recolouring import Recolouring, Relief
+from facecore.aging.hair.scalp import scalp_colour
 from facecore.aging.head import Head
 from facecore.face.parts import Part
 from facecore.geometry.filters import (
@@ -20,7 +21,7 @@ from facecore.geometry.filters import (
     weighted_mean,
 )
 
-GREY_LEVEL = 0.8  # of what white would be in this light
+GREY_LEVEL = 0.73  # of what white would be in this light
 IVORY = np.array([1.01, 1.0, 0.965], np.float32)
 FAIR_GAIN = 1.12  # fair hair loses its colour, and grows only a little lighter
 MOST_GAIN = 8.0  # hair that the camera saw as black lies in shadow, and must not glow
@@ -37,6 +38,7 @@ NAPE_SHADE, NAPE_REACH = 1.1, 0.09  # log brightness; face heights. Hair beside 
 SKIN_GLOW, ROOT_WARMTH, SHADE_WARMTH, MOST_WARMTH = 0.15, 1.1, 0.4, 0.85
 MOST_SKIN_HUE = 0.5  # red less blue, over brightness
 ROOT_REACH = 0.035  # face heights
+SHADOW_REACH, SHADOW_LIFT = 0.04, 0.6  # face heights; share
 TEMPLE_XY, TEMPLE_LEAD = (0.42, -0.2), 0.25  # temples turn first
 
 
@@ -68,6 +70,7 @@ def greying(head: Head, matte: HairMatte) -> Recolouring:
     # A pixel that is partly a bright background must not end brighter than both.
     target -= rgb
     np.minimum(change, target.clip(0, 255, out=target), out=change)
+    change += _lifted_shadow(head, relief, matte, rgb)
     lead = 0.16 * drawn + 0.9 * strands + 0.3 * locks + resized(TEMPLE_LEAD * temples, rgb.shape)
     gain = float(np.clip(0.5 * strand_share * level / (relief.level + DARK_FLOOR) - 1, 0, 1))
     return Recolouring(matte.box, change, lead, matte.alpha * matte.alpha * gain + edge)
@@ -83,6 +86,16 @@ def _surroundings(head: Head, relief: Relief, rgb: np.ndarray) -> tuple[np.ndarr
     temples = np.exp(-((np.abs(x) - TEMPLE_XY[0]) ** 2 + (y - TEMPLE_XY[1]) ** 2) / 0.06)
     lighting = FACE_LIGHT_SHARE * lit - NAPE_SHADE * behind
     return lighting, blur(relief.skin, ROOT_REACH * face_px), temples
+
+
+def _lifted_shadow(head: Head, relief: Relief, matte: HairMatte, rgb: np.ndarray) -> np.ndarray:
+    """Dark hair shades the forehead and strays over it. Left so under grey hair, that would be a brown band."""
+    face_px, small_hw = head.face_px / relief.grid.scale, relief.skin.shape
+    small, alpha = resized(rgb, small_hw), resized(matte.alpha, small_hw)
+    near = ramp(blur(alpha, SHADOW_REACH * face_px), 0.02, 0.35) * ramp(relief.places.imag, -0.15, -0.3)
+    near *= ramp(relief.skin + alpha, 0.6, 0.95) * ramp(blur(relief.skin, 1.0), 0.0, 0.3)
+    lift = times((scalp_colour(small, relief.skin, face_px) - small).clip(0, 255), SHADOW_LIFT * near * (1 - alpha))
+    return resized(lift, rgb.shape)
 
 
 def _tint(warmth: np.ndarray, head: Head) -> np.ndarray:

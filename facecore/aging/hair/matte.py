@@ -16,6 +16,7 @@ DOUBTED = 0.35, 0.9  # where colour cannot help, a chance counts only as it near
 # Black hair against a black ground has no outline to follow, so the change fades out towards it, as into shadow.
 BLACK_LEVELS, FADE_REACH, MOST_FADE = (40, 12), 0.06, 0.65  # levels above black; face heights; share
 CROPPED = 0.05, 0.6  # between hair and skin, a doubtful chance means hair so short that the scalp shows
+SHADED_SKIN = -25, 0  # grey levels of the hair above the skin
 WORN = (Part.HEADWEAR, Part.GLASSES, Part.COVER, Part.EYES, Part.BROWS)  # dark, these would pass for stray hair
 
 
@@ -46,7 +47,9 @@ class HairMatte:
         clear = 1 - near * ramp(worn, 0.6, 0.2) * np.maximum(ramp(chance, -0.02, 0.04), forehead)
         prior, slack = ramp(chance + skin, *DOUBTED) * ramp(chance, *CROPPED), SLACK * (1 - forehead)
         matte = ColourMatte.of(resized(rgb, small_hw), prior, sure, clear, COLOUR_REACH * face_px, slack)
-        alpha = matte.alpha(rgb)
+        # Beside skin that lies in shadow, the darkest hair would pass for more of that skin.
+        shaded = ramp(luminance(matte.front) - luminance(matte.behind), *SHADED_SKIN) * ramp(chance + skin, 0.8, 0.95)
+        alpha = np.maximum(matte.alpha(rgb), resized(shaded * ramp(chance, 0.3, 0.8), rgb.shape))
         # In place, since at this size a new array costs as much as the sum that fills it.
         front, own = resized(matte.front, rgb.shape), times(resized(matte.front - matte.behind, rgb.shape), 1 - alpha)
         own += rgb

@@ -21,12 +21,11 @@ from facecore.aging.skin.redrawing import OwnSkin, Redrawing
 from facecore.aging.zones import finished_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
-from facecore.geometry.filters import blur, ramp, times
+from facecore.geometry.filters import ramp, times
 
 GRAIN_GAIN = 2.0  # unwrapping a donor and laying it on a face soften its finest lines twice
 # It was charged for every change, and so stops short. More than this among creases shows as mottling.
 FINISH_SHARE, CREASED_FINISH_SHARE = 1.6, 1.3
-YOUNG_FINISH_BLUR_PX = 0.9
 FIRST_LINES = 0.6  # of creasing; before it the person's own lines lead, and a donor's would look like scratches
 IRONING, MOST_IRONED = 1.2, 0.85  # per unit of creasing lost; share
 FINEST_FADE = 0.45  # of what is finer than the view, where lashes and lines have gone
@@ -91,7 +90,7 @@ class SkinPainter:
             canvas.contrast[box] -= SHAVEN_PORES * shaving * facial.beard
         shading.shade(canvas, head, ratio)
         if creasing < 0:
-            iron(canvas, head, min(-IRONING * creasing, MOST_IRONED))
+            iron(canvas, head, min(-IRONING * creasing, MOST_IRONED), facial.beard)
         if sag := between(SAG, self.face.age, self.aim):
             canvas.rgb[box] *= 1 + max(sag, -MOST_WHITENING) * self.picture.dulling.get(
                 None, lambda: features.dulling(head)
@@ -108,16 +107,12 @@ class SkinPainter:
         redrawing = own.redrawn(self.aim, added, self.years.texture)
         redrawn = skin.uncovered[rows] + times(redrawing.ratio[rows], skin.seen[rows])
         correction = finisher.finish(redrawn, finisher.conditions(face.age, self.aim, female), self.bundle)
-        if is_younger := self.age < face.age:  # on young skin, its finest marks look like scars
-            correction = blur(correction, YOUNG_FINISH_BLUR_PX)
         # The wrinkle control governs the part of the years gained in which skin creases.
         creasing = min(max(between(CREASES, face.age, self.age), 0) * 2, 1)
+        if youth := 1 if self.age < face.age else between(CHILDHOOD, self.age, face.age) * (1 - creasing):
+            correction += youth * (finisher.for_young_skin(correction, self.head.atlas) - correction)
         share = FINISH_SHARE + creasing * (CREASED_FINISH_SHARE * (1 + self.options.wrinkles) / 2 - FINISH_SHARE)
-        if (growing := between(CHILDHOOD, self.age, face.age)) > 0:
-            correction += growing * (finisher.unscarred(correction, self.head.atlas) - correction)
-        redrawing.ratio[rows] += shading.tinted(
-            correction * (share * finished_zone(self.head.atlas, is_younger, female))
-        )
+        redrawing.ratio[rows] += shading.tinted(correction * (share * finished_zone(self.head.atlas)))
         shading.keep_tone(skin, redrawing.ratio[rows])
         if depth and (spotting := between(SPOTS, face.age, self.age)):
             redrawing.ratio[:] += self.creases().spots * (spotting * min(self.options.wrinkles, 1))

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from facecore.aging.zones import crease_zone, young_finish_zone
 from facecore.bundle import Bundle
 from facecore.geometry.atlas import Atlas
-from facecore.geometry.filters import blur, ramp
+from facecore.geometry.filters import blur
 
 FINISHED_ROWS = np.s_[:208]  # of a complexion: down to the chin, as far as the photos with known ages reach
-FOLD_BLUR_PX = 1.9
+FEATURE_BLUR_PX, SKIN_BLUR_PX = 0.6, 1.6
+SOFTENING_GAIN = 1.4  # makes up for what the blur and the mirror take
 
 
 def conditions(from_age: float, to_age: float, female: bool) -> np.ndarray:
@@ -20,9 +22,8 @@ def finish(redrawn: np.ndarray, settings: np.ndarray, bundle: Bundle) -> np.ndar
     return bundle.run("finisher", redrawn.transpose(2, 0, 1)[None], settings[None])[0][0, 0]
 
 
-def unscarred(correction: np.ndarray, atlas: Atlas) -> np.ndarray:
-    """On a child it draws a line down the temple, which goes, and one by the mouth, which becomes two soft folds."""
-    x, y = atlas.places
-    low = ramp(y, -0.05, 0.15)
-    folds = low * blur(correction + correction[:, ::-1], FOLD_BLUR_PX)
-    return correction + (folds - correction) * ramp(np.abs(x) + 0.13 * low, 0.29, 0.36)
+def for_young_skin(correction: np.ndarray, atlas: Atlas) -> np.ndarray:
+    """Keep only what is soft and on both sides. With no creases to hide among, a finer mark is a scar."""
+    even = (correction + correction[:, ::-1]) * (SOFTENING_GAIN / 2)
+    features, skin = blur(even, FEATURE_BLUR_PX), blur(even, SKIN_BLUR_PX)
+    return (features + (skin - features) * crease_zone(atlas)) * young_finish_zone(atlas)

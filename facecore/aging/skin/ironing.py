@@ -19,11 +19,11 @@ PORE_FACE_PX, PORE_DEPTHS = 320, (0.012, 0.02)  # log brightness, in a soft phot
 FINEST_FADE = 0.7  # of what is finer than the view
 
 
-def iron(canvas: Canvas, head: Head, amount: float) -> None:
+def iron(canvas: Canvas, head: Head, amount: float, beard: np.ndarray) -> None:
     box, skin, atlas = head.skin_box, head.complexion, head.complexion.atlas
-    rgb, bare = canvas.rgb[box.slices], ramp(head.on_skin_box(Part.SKIN, Part.NECK, Part.LENS), 0.6, 0.97)
+    rgb, bare = canvas.rgb[box.slices], ramp(head.on_skin_box(Part.SKIN, Part.NECK, Part.LENS, Part.BEARD), 0.6, 0.97)
     amount *= float(ramp(weighted_mean(skin.valleys[0], skin.lined**2 + 1e-9), *LINE_DEPTHS))
-    share = amount * bare * head.skin * head.warp_to_photo(ironed_zone(atlas), atlas)
+    share = amount * bare * (1 - beard) * head.skin * head.warp_to_photo(ironed_zone(atlas), atlas)
     level = cv2.convertScaleAbs(resized(rgb, box.zoomed_hw(min(MEDIAN_FACE_PX / head.face_px, 1))))
     for _ in range(MEDIAN_PASSES):
         level = cv2.medianBlur(level, 5)

@@ -16,7 +16,7 @@ from facecore.aging.zones import beard_zone, brow_zone, crease_zone, lash_zone, 
 from facecore.bundle import Bundle
 from facecore.geometry.filters import blur, luminance, ramp, spread, times
 
-DONOR_DEPTHS = np.array([2.3, 0.15], np.float32)[:, None, None]  # lines, and folds: a stranger's folds cost likeness
+DONOR_DEPTHS = np.array([2.6, 0.25], np.float32)[:, None, None]  # lines, and folds: a stranger's folds cost likeness
 OWN_DEEPENING = 0.3
 YOUNG_VALLEYS = np.array([0.12, 0.3], np.float32)[:, None, None]  # those that never crease, beside a face of 70's
 COLOUR_SHARE = 0.5  # of the renderer's change of colour, which in an odd light is a stain
@@ -27,7 +27,7 @@ GROWTH_TREND_GAIN, RENEWAL_TREND_GAIN = 0.75, 0.4
 STUBBLE_BLUR, STUBBLE_LEFT_OUT = 0.012, 0.6  # face heights; share
 SHADOW_BLUR = 0.06  # face heights; what is darker than usual over such a width is a shadow, and does not fade
 # Shares of the way from the person's own to a usual face's: in old age, and from an adult to a child.
-LASH_FADE, BROW_FADE, LIP_FADE = (0.55, 0.8), (0.3, 0.55), (0.3, 0.9)
+LASH_FADE, BROW_FADE, LIP_FADE = (0.55, 0.8), (0.15, 0.55), (0.3, 0.9)
 EVENING = 0.85, 0.45  # of plain skin: from old age to youth, and from an adult to a child
 MOST_LOOSENING = 0.95
 PORE_BLUR_PX = 0.7

@@ -28,6 +28,7 @@ SEEN_HEIGHT = 192  # the top of the forehead is mostly hair
 LIGHT_CELL_PX = 16  # shading that is smoother than a few of these belongs to the lamp
 USUAL_SKIN, RELIEF_GAIN = [0.8, 0.2, -0.1], 3.2  # in ImageNet's deviations
 USUAL_LEVELS = [5.3, 5.05, 4.9]  # log RGB
+AGE_JOLT = 0.035  # of the texture's half width; a steady view would teach a shadow along its own edge
 FACE_STAGES = 9, 14  # of the recogniser's blocks
 
 
@@ -48,11 +49,11 @@ def imagenet_view(relief: Tensor) -> Tensor:
     return seen.contiguous(memory_format=torch.channels_last)
 
 
-def photo_view(levels: Tensor, frame: Frame, size_wh: tuple[int, int]) -> Tensor:
+def photo_view(levels: Tensor, frame: Frame, size_wh: tuple[int, int], jolt: float = 0.012) -> Tensor:
     """Return textures as RGB, jogged a little, through a frame that takes a network's pixels to the mean shape's."""
     places = torch.as_tensor(frame.outward(pixel_places(size_wh[::-1])), dtype=torch.float32)
     places = (2 * places + 1) / torch.tensor([WIDTH, HEIGHT]) - 1
-    jog = torch.randn(len(levels), 3, 2) * 0.012
+    jog = torch.randn(len(levels), 3, 2) * jolt
     places = places + torch.einsum("hwi,bio->bhwo", places, jog[:, :2]).float() + jog[:, None, 2:]
     rgb = functional.grid_sample(levels.exp() - DARK_FLOOR, places, "bilinear", "border", False)
     return (rgb + 2 * torch.randn_like(rgb)).contiguous(memory_format=torch.channels_last)
@@ -141,7 +142,7 @@ class Readers(nn.Module):
     def root_age(self, levels: Tensor) -> Tensor:
         """Return the square root of age / 100."""
         frame = self.atlas.frame.inverse() @ ATTRIBUTE_WINDOW.frame
-        chances = self.attributes(photo_view(levels, frame, (ATTRIBUTE_WINDOW.side_px,) * 2))[0].exp()
+        chances = self.attributes(photo_view(levels, frame, (ATTRIBUTE_WINDOW.side_px,) * 2, AGE_JOLT))[0].exp()
         return (chances * (torch.arange(OLDEST_AGE + 1) / 100).sqrt()).sum(1)
 
     def aligned(self, levels: Tensor) -> Tensor:

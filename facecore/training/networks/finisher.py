@@ -20,7 +20,7 @@ from facecore.training.networks.pairs import HEIGHT, WIDTH, AgePairs
 
 INPUT_SHAPES = [(1, 3, HEIGHT, WIDTH), (1, 3)]
 FULL_EFFECT_GAP = 0.1  # in the square root of age / 100; with no gap there is no change
-WEIGHTS = {"fool": 2.0, "age": 5.0, "stranger": 2.5, "change": 1.0, "tone": 10.0, "blotch": 150.0}
+WEIGHTS = {"fool": 2.0, "age": 5.0, "stranger": 3.5, "change": 1.0, "tone": 16.0, "blotch": 150.0, "grid": 15.0}
 RATES = {"learner": 4e-4, "critic": 1.5e-3}
 ALIKE_ENOUGH = 0.88
 MEASURED_BATCHES = 30
@@ -93,15 +93,20 @@ def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minute
         with loop.half_precision():
             grey = learner(batch.uncovered, batch.conditions) * batch.paintable
             finished = batch.redrawn + grey * torch.tensor(SHADE_TINT)[:, None, None]
-            fake_odds = critic(features(finished, batch.shared), claim)
-            real_odds = critic(features(batch.real, batch.shared), claim, false_claim)
-            apparent, likeness = readers.root_age(finished), readers.likeness(finished, batch.own)
+            # Seen always from one side, it would stamp every face with the marks that its readers happen to count.
+            finished, real, before, shared = (
+                x.flip(3) if step.number % 2 else x for x in (finished, batch.real, batch.own, batch.shared)
+            )
+            fake_odds = critic(features(finished, shared), claim)
+            real_odds = critic(features(real, shared), claim, false_claim)
+            apparent, likeness = readers.root_age(finished), readers.likeness(finished, before)
         own = {
             "fool": _mean(functional.softplus(-odds) for odds in fake_odds),
             "age": (apparent - claim[:, 0]).abs().mean(),
             "stranger": (ALIKE_ENOUGH - likeness).relu().mean(),
             "change": (grey.abs() * pairs.likeness).mean(),
             "tone": functional.avg_pool2d(grey, 16, 4).abs().mean(),
+            "grid": sum(grey.diff(n=3, dim=axis).abs().mean() for axis in (2, 3)) / torch.tensor(8),
             "blotch": torch.stack([_blotchiness(grey, pairs.plain, step_px) for step_px in (2, 4)]).sum(),
         }
         # A real face under the wrong age is a fake too, which teaches the critic what age looks like.

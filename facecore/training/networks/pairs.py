@@ -17,7 +17,7 @@ from facecore.aging.skin.complexion import COMPLEXION_FACE_PX, TONE_FACE
 from facecore.aging.skin.creases import SEARCH_AGE, Creases
 from facecore.aging.skin.detail import DetailBank
 from facecore.aging.skin.redrawing import OwnSkin
-from facecore.aging.zones import crease_zone, painted_zone, soft_region
+from facecore.aging.zones import crease_zone, finished_zone, soft_region
 from facecore.appearance.model import APPEARANCE_FACE_PX, AppearanceModel
 from facecore.bundle import Bundle
 from facecore.face.parts import GLASSES_PARTS, Part
@@ -80,7 +80,7 @@ class AgePairs:
         self.traits = ((traits - traits.mean(0)) / (traits.std(0) + 1e-6) * torch.tensor(TRAIT_WEIGHTS)).float()
 
         atlas = atlas_of(bundle.model("mesh", Mesh), COMPLEXION_FACE_PX)
-        self.zone = torch.as_tensor(painted_zone(atlas))
+        self.zone = torch.as_tensor(finished_zone(atlas))
         self.plain = torch.as_tensor(crease_zone(atlas))[None, None]
         features = soft_region(atlas, [*regions.BROWS, regions.NOSTRILS, regions.LIPS], 0.01, 0.01)
         self.likeness = torch.as_tensor(1 + LIKENESS_WEIGHT * features)

@@ -15,15 +15,16 @@ from torch.nn import functional
 from facecore.bundle import Bundle
 from facecore.face.parts import BLANK_LEVEL, FACE_PARTS, HINT_COUNT, Part
 from facecore.training.networks import augment, loop
-from facecore.training.networks.layers import TopDown, conv
+from facecore.training.networks.layers import Residual, TopDown, conv
 from facecore.training.networks.pool import chance, uniform
-from facecore.training.parsing.collage import OUTSIDE, Collages
+from facecore.training.parsing.collage import OUTSIDE, SET_SHARES, Collages
+from facecore.training.parsing.heads import read_heads
 from facecore.training.parsing.manual import ANY_FACE, NECK_OR_BEARD, NOT_HAIR, SKIN_OR_BEARD, UNKNOWN
 
 PRETRAINED = "timm/resnet18.a1_in1k"
 INPUT_SHAPES = [(1, 3, "height", "width"), (1, HINT_COUNT, "quarter_height", "quarter_width")]
-CROPS = [(160, 8), (160, 8), (160, 8), (224, 5)]  # side and count; large ones keep the crop's edge from being a cue
-STATISTICS_FIXED_FROM = 0.8  # of training; batches are so small that their own statistics are a poor stand-in
+CROPS = [(160, 24), (160, 24), (160, 24), (224, 12)]  # side and count; large ones keep the crop's edge from being a cue
+STATISTICS_FIXED_FROM = 0.9  # of training; batches are so small that their own statistics are a poor stand-in
 IMAGENET_SPREAD = 57.6
 THIN_PARTS = (
     Part.BROWS,
@@ -73,11 +74,12 @@ class ResNet(nn.Module):
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        widths = [16, 48, 64, 96, 128]
+        widths = [32, 48, 64, 96, 128]
         self.backbone = ResNet()
         self.fine_hint, self.coarse_hint = conv(HINT_COUNT, widths[1]), conv(widths[1], 128, 2, 1)
         nn.init.constant_(self.coarse_hint[1].weight, 0.1)
         self.sides = nn.ModuleList(conv(a, b, kernel=1) for a, b in zip([64, 64, 128, 256, 512], widths, strict=True))
+        self.edges = Residual(widths[1])
         self.top_down = TopDown(widths)
         self.head = nn.Conv2d(widths[0], len(Part), 1)
 
@@ -86,7 +88,7 @@ class Network(nn.Module):
         hint = self.fine_hint(hints)
         stages = self.backbone((rgb - BLANK_LEVEL) / IMAGENET_SPREAD, self.coarse_hint(hint))
         features = [side(stage) for side, stage in zip(self.sides, stages, strict=True)]
-        features[1] = features[1] + hint
+        features[1] = self.edges(features[1] + hint)
         return self.head(self.top_down(features)).float()
 
 
@@ -114,35 +116,46 @@ def lamplit(rgb: Tensor) -> Tensor:
     return rgb * (-dimming - warmth * torch.tensor([0, 0.36, 0.87])[:, None, None]).exp()
 
 
+def drawn_batch(collages: Collages, side_px: int, count: int, weather: float) -> tuple[Tensor, Tensor, Tensor]:
+    """Return crops from 0 to 255, their hints and their labels."""
+    drawn = [collages.draw(side_px) for _ in range(count)]
+    rgb, hints, labels = (torch.as_tensor(np.stack(column)) for column in zip(*drawn, strict=True))
+    rgb = augment.weather(lamplit(rgb.permute(0, 3, 1, 2).clamp(0, 1)), weather)
+    outside = labels == OUTSIDE  # teaches nothing, or hair would fade at a photo's edge
+    rgb, labels = rgb.masked_fill_(outside[:, None], BLANK_LEVEL), labels.masked_fill(outside, UNKNOWN)
+    return rgb, hints.contiguous(memory_format=torch.channels_last), labels
+
+
+def label_losses(odds: Tensor, labels: Tensor) -> dict[str, Tensor]:
+    """Each output pixel answers for the four labels under it, so that its chances hold an edge's place."""
+    chances, thin = odds.permute(0, 2, 3, 1).softmax(-1), list(THIN_PARTS)
+    fourfold = torch.stack([labels[:, row::2, column::2] for row in (0, 1) for column in (0, 1)], -1).long()
+    right = (chances @ allowed_parts().T).gather(-1, fourfold)
+    truth = (fourfold[..., :1] == torch.tensor(thin)).flatten(0, 2)
+    guess = (chances[..., thin] * (fourfold[..., :1] < len(Part))).flatten(0, 2)
+    dice = (2 * (truth * guess).sum(0) + 20) / (truth.sum(0) + guess.sum(0) + 20)
+    hair = chances[..., Part.HAIR, None]
+    hair_right = torch.where(fourfold == Part.HAIR, hair, 1 - hair * (fourfold != UNKNOWN))
+    return {
+        "pixels": -3 * (right + 1e-6).log().mean(),
+        "hair": -3 * (hair_right + 1e-6).log().mean(),
+        "thin": 0.6 * (1 - dice).mean(),
+    }
+
+
 def train(network: Network, work: Path, bundle: Bundle, checkpoint: Path, minutes: float) -> None:
     if not checkpoint.exists():
         start_from_imagenet(network.backbone)
-    collages, allowed = Collages(work, np.random.default_rng()), allowed_parts()
+    sets = {name: read_heads(work, f"{name}.taught") for name in SET_SHARES}
+    collages = Collages(sets, work, np.random.default_rng())
 
     def losses(done: float) -> dict[str, Tensor]:
         if done >= STATISTICS_FIXED_FROM:
             network.eval()
         side_px, count = CROPS[collages.random.integers(len(CROPS))]
-        drawn = [collages.draw(side_px) for _ in range(count * loop.BATCH // 64)]
-        rgb, hints, labels = (torch.as_tensor(np.stack(column)) for column in zip(*drawn, strict=True))
-        rgb = augment.weather(lamplit(rgb.permute(0, 3, 1, 2).clamp(0, 1)), 0.65 - 0.35 * done)
-        outside = labels == OUTSIDE  # teaches nothing, or hair would fade at a photo's edge
-        rgb, labels = rgb.masked_fill_(outside[:, None], BLANK_LEVEL), labels.masked_fill(outside, UNKNOWN)
-        chances = network(rgb, hints.contiguous(memory_format=torch.channels_last)).permute(0, 2, 3, 1).softmax(-1)
-        # Each output pixel answers for the four labels under it, so that its chances hold an edge's place.
-        fourfold = torch.stack([labels[:, row::2, column::2] for row in (0, 1) for column in (0, 1)], -1).long()
-        right = (chances @ allowed.T).gather(-1, fourfold)
-        exact = fourfold < len(Part)
-        thin = list(THIN_PARTS)
-        truth, guess = (fourfold[..., :1] == torch.tensor(thin)).flatten(0, 2), chances[..., thin] * exact[..., :1]
-        guess = guess.flatten(0, 2)
-        dice = (2 * (truth * guess).sum(0) + 20) / (truth.sum(0) + guess.sum(0) + 20)
-        hair = chances[..., Part.HAIR, None]
-        hair_right = torch.where(fourfold == Part.HAIR, hair, 1 - hair * (fourfold != UNKNOWN))
-        return {
-            "pixels": -3 * (right + 1e-6).log().mean(),
-            "hair": -3 * (hair_right + 1e-6).log().mean(),
-            "thin": 0.6 * (1 - dice).mean(),
-        }
+        rgb, hints, labels = drawn_batch(collages, side_px, count * loop.BATCH // 64, 0.65 - 0.3 * done)
+        with loop.half_precision():
+            odds = network(rgb, hints)
+        return label_losses(odds, labels)
 
-    loop.fit(network, losses, checkpoint, minutes, rate=2e-3, decay=0.03)
+    loop.fit(network, losses, checkpoint, minutes, rate=1.2e-3, decay=0.03, orthogonal=True)

@@ -36,7 +36,7 @@ PLANS: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
     "attributes": (_BODY, ("/backbone", "/head/head.0")),
     "parser": (
         {"op_types_to_quantize": [*_BODY["op_types_to_quantize"], "MaxPool"]},
-        ("/backbone", "/sides", "/top_down", "/fine_hint", "/coarse_hint", "/Add"),
+        ("/backbone", "/sides", "/top_down", "/fine_hint", "/coarse_hint", "/edges", "/Add"),
     ),
     **dict.fromkeys(["renderer", "finisher"], (_SKIN, ("/reading", "/writing.2", "/writing.1"))),
     "recogniser": (_BODY, tuple(f"/blocks/blocks.{block}/" for block in range(15))),

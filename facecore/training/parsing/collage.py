@@ -12,17 +12,18 @@ from facecore.geometry import regions
 from facecore.geometry.align import Frame
 from facecore.geometry.filters import blur, grown, luminance, times
 from facecore.training.packing import decoded
-from facecore.training.parsing.heads import LabelledHead, read_heads
+from facecore.training.parsing.heads import LabelledHead
 from facecore.training.parsing.manual import NECK_OR_BEARD, SKIN_OR_BEARD, UNKNOWN
 
 Item = TypeVar("Item")
 
 SET_SHARES = {
-    "celebamask": 0.64,
-    "figaro": 0.14,
-    "ciplab": 0.08,
+    "celebamask": 0.52,
+    "figaro": 0.12,
+    "ciplab": 0.11,
     "omi": 0.04,
-    "helen": 0.08,
+    "helen": 0.09,
+    "lfw": 0.1,
     "sfhq_elderly": 0.01,
     "officials": 0.01,
 }
@@ -88,8 +89,7 @@ def rarity(head: LabelledHead) -> float:
 
 
 class Collages:
-    def __init__(self, work: Path, random: np.random.Generator) -> None:
-        sets = {name: read_heads(work, f"{name}.taught") for name in SET_SHARES}
+    def __init__(self, sets: dict[str, list[LabelledHead]], work: Path, random: np.random.Generator) -> None:
         self.heads = [head for heads in sets.values() for head in heads]
         rarities = {name: np.array([rarity(head) for head in heads]) for name, heads in sets.items()}
         self.weights = np.concatenate([SET_SHARES[name] * each / each.sum() for name, each in rarities.items()])
@@ -110,7 +110,7 @@ class Collages:
             collage.paint(self._scene(side_px), collage.where(OUTSIDE), Part.OTHER, 0.3)
         steps = {self._hand: 0.12, self._object: 0.06}
         if index < len(self.outlined):
-            steps = {self._grey_hair: 0.1, self._other_room: 0.15, self._dark_room: 0.15} | steps
+            steps = {self._grey_hair: 0.17, self._other_room: 0.15, self._dark_room: 0.15} | steps
             steps = {self._hat: 0.1} | steps | {self._neighbour: 0.18}
         for step, share in steps.items():
             if self._chance(share):

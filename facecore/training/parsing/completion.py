@@ -63,7 +63,7 @@ def with_beard(head: LabelledHead, chance: np.ndarray) -> LabelledHead:
     # The teacher's patches are coarse, so round a beard's rim brightness has a say.
     levels = blur(log_levels(head.rgb[..., 1]), 1.0)
     darker = local_mean(levels, cheeks.astype(np.float32) + 1e-6, 0.05 * head.frame.scale) - levels
-    sure |= beside & (darker > BEARD_DARKER[1]) & (face | hanging)
+    sure |= beside & (darker > BEARD_DARKER[1]) & face
     labels, possible = (
         head.labels.copy(),
         sure | (below & (chance > BEARD_CHANCES[0])) | (beside & (darker > BEARD_DARKER[0])),

@@ -22,7 +22,8 @@ from facecore.training.packing import decoded, joined, webp
 from facecore.training.parsing.manual import UNKNOWN, manual_labels
 
 MANUAL_SETS = ["celebamask", "figaro"]
-EVERYDAY_SETS = ["ciplab", "omi", "helen", "sfhq_elderly", "officials"]
+EVERYDAY_SETS = ["ciplab", "omi", "helen", "sfhq_elderly", "officials", "lfw"]
+EVERY_NTH = {"lfw": 5}  # its photos are many and small
 FACE_PX, LEAST_FACE_PX = 128, 50
 SURROUNDINGS = np.array([[-1.6, -1.4], [1.6, -1.4], [-1.6, 2.4], [1.6, 2.4]])  # face heights
 MOST_NEIGHBOURS = 4
@@ -38,12 +39,13 @@ class LabelledHead:
     neighbours: Sequence[Frame]  # in face heights
     age: float  # the finder's estimate, as is the sex
     male: bool
+    file: str
 
 
 def pack_heads(data: Path, work: Path, bundle: Bundle) -> None:
     for name in MANUAL_SETS + EVERYDAY_SETS:
         if not (work / "heads" / f"{name}.npz").exists():
-            records = tqdm(getattr(datasets, name)(data), name, unit="photo", mininterval=10)
+            records = tqdm(getattr(datasets, name)(data)[:: EVERY_NTH.get(name, 1)], name, unit="photo", mininterval=10)
             heads = Parallel(-1)(delayed(_cut)(data, record, bundle.folder) for record in records)
             write_heads(work, name, [head for head in heads if head])
 
@@ -57,11 +59,12 @@ def _cut(data: Path, record: datasets.Record, bundle_folder: Path) -> LabelledHe
         face, inverse = faces[0], faces[0].frame.inverse()
         others = [inverse @ neighbour for neighbour in face.neighbours[:MOST_NEIGHBOURS]]
         shape = face.frame.inward(face.landmarks)[:, :2]
-        head = LabelledHead(photo, labels, face.frame, shape, others, face.age, face.sex == "male")
+        head = LabelledHead(photo, labels, face.frame, shape, others, face.age, face.sex == "male", record.file)
     else:  # hair from behind, with its curls and braids, stands in for long hair that hangs below a face
         scale = np.sqrt(hair_area / LONG_HAIR_AREA)
         frame = Frame(complex(photo.shape[1] / 2, -BELOW_CHIN * scale), complex(scale))
-        head = LabelledHead(photo, labels, frame, bundle.model("mesh", Mesh).mean_shape[:, :2], [], np.nan, False)
+        shape = bundle.model("mesh", Mesh).mean_shape[:, :2]
+        head = LabelledHead(photo, labels, frame, shape, [], np.nan, False, record.file)
     return _reduced(head) if head.frame.scale >= LEAST_FACE_PX and labels.shape == photo.shape[:2] else None
 
 
@@ -83,6 +86,7 @@ def write_heads(work: Path, name: str, heads: list[LabelledHead]) -> None:
         frames=frames,
         shapes=np.array([head.shape for head in heads], np.float16),
         ages=[head.age for head in heads],
+        files=[head.file for head in heads],
         male=[head.male for head in heads],
         **joined("rgb", [webp(head.rgb, quality=93) for head in heads]),
         **joined("labels", [cv2.imencode(".png", head.labels)[1].tobytes() for head in heads]),
@@ -102,8 +106,9 @@ def read_heads(work: Path, name: str) -> list[LabelledHead]:
             [Frame(*frame) for frame in frames[1:] if frame[1]],
             float(age),
             bool(male),
+            str(file),
         )
-        for rgb, labels, frames, shape, age, male in zip(
-            *pictures, *(columns[key] for key in ("frames", "shapes", "ages", "male")), strict=True
+        for rgb, labels, frames, shape, age, male, file in zip(
+            *pictures, *(columns[key] for key in ("frames", "shapes", "ages", "male", "files")), strict=True
         )
     ]

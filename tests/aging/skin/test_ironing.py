@@ -18,7 +18,7 @@ def test_a_line_is_levelled_and_leaves_grain_but_the_eyes_and_lips_stay(example_
     canvas = Canvas.of(head)
     canvas.rgb[line] *= 0.75
     lined = canvas.rgb.copy()
-    iron(canvas, head, 1)
+    iron(canvas, head, 1, beard=0)
     assert (canvas.rgb - lined)[line].mean() > 0.4 * (head.rgb - lined)[line].mean()
     assert np.abs(canvas.rgb - lined)[features].mean() < 0.1
     levels = luminance(canvas.rgb)
