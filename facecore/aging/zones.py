@@ -117,3 +117,9 @@ def finished_zone(atlas: Atlas) -> np.ndarray:
 def young_finish_zone(atlas: Atlas) -> np.ndarray:
     """Less the lips and the face's sides, where the finisher draws a notch and a line."""
     return (1 - soft_region(atlas, [regions.LIPS], 0.02, 0.01)) * ramp(np.abs(atlas.places[0]), 0.4, 0.32)
+
+
+@cache
+def cheekbone_zone(atlas: Atlas) -> np.ndarray:
+    x, y = atlas.places
+    return ramp(np.hypot((np.abs(x) - 0.27) / 0.15, (y - 0.02) / 0.13), 1.2, 0.75)

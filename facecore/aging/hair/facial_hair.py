@@ -20,8 +20,9 @@ CLEAN_SHAVE = 0.5  # even a clean-shaven man's chin is darker and rougher than a
 SHAVEN_GRAIN = 0.016  # log brightness left of the whiskers, to pass for pores
 DENSE_DARKNESS = 0.85  # log brightness below the bare skin's, at which hair hides it
 BEARD_CHANCES, BROW_CHANCES = (0.25, 0.8), (0.2, 0.7)  # over which the parser comes to be believed
-WHISKER_GRAIN, MOST_DOUBT = (0.012, 0.04), 0.75  # log brightness; share
+WHISKER_GRAIN, MOST_DOUBT = (0.012, 0.04), 0.5  # log brightness; share
 ROUGH_GRAIN, ROUGH_SHARE = (0.025, 0.06), 0.65  # a beard this rough is hair, though it be as pale as the skin
+SIDES_REACH = 0.1  # face heights; the parser often stops short of a beard's thin sides
 BEARD_SHARE = 0.85  # the shadows between whiskers stay
 BROW_SHARE = 0.2  # brows grey later than the rest, and a face without them is a stranger's
 DYED_BROW_SHARE = 0.5
@@ -51,11 +52,15 @@ class FacialHair:
     def dark(self) -> np.ndarray:
         """How much of each pixel is coloured hair."""
         blue = log_levels(self._head.levels[self._head.skin_box.slices][..., 2])  # ginger is dark only in blue
-        bare = local_mean(blue, self._clear, BARE_BLUR * self._head.face_px) + self._shading
-        darker = ramp(bare - blur(blue, 0.004 * self._head.face_px + 0.3), 0, DENSE_DARKNESS)
+        levels, face_px = cv2.merge([blue, self._brightness]), self._head.face_px
+        gaps = cv2.split(local_mean(levels, self._clear, BARE_BLUR * face_px) - blur(levels, 0.004 * face_px + 0.3))
+        darker = ramp(cv2.max(*gaps) + self._shading, 0, DENSE_DARKNESS)
         # A photo that is sharp enough to show whiskers, and shows none, has a shadow there.
         grain = blur(np.abs(self._brightness - blur(self._brightness, 1.2)), 0.02 * self._head.face_px)
-        whiskers = self.beard * (1 - MOST_DOUBT * self._head.fineness * ramp(grain, *WHISKER_GRAIN[::-1]))
+        sides = self._zone * ramp(blur(self.beard, SIDES_REACH * face_px), 0.05, 0.3) * ramp(grain, *WHISKER_GRAIN)
+        whiskers = np.maximum(self.beard, sides * self._head.skin) * (
+            1 - MOST_DOUBT * self._head.fineness * ramp(grain, *WHISKER_GRAIN[::-1])
+        )
         rough = ROUGH_SHARE * ramp(grain, *ROUGH_GRAIN) * ramp(darker, 0, 0.2)
         return BEARD_SHARE * whiskers * (darker + rough * (1 - darker)) + BROW_SHARE * self._brows * darker
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from facecore.aging.hair.matte import HairMatte
 from facecore.aging.hair.recolouring import Recolouring, Relief
-from facecore.aging.hair.scalp import scalp_colour
+from facecore.aging.hair.traces import faded_strays, lifted_shadow
 from facecore.aging.head import Head
 from facecore.face.parts import Part
 from facecore.geometry.filters import (
@@ -38,11 +38,11 @@ NAPE_SHADE, NAPE_REACH = 1.1, 0.09  # log brightness; face heights. Hair beside 
 SKIN_GLOW, ROOT_WARMTH, SHADE_WARMTH, MOST_WARMTH = 0.15, 1.1, 0.4, 0.85
 MOST_SKIN_HUE = 0.5  # red less blue, over brightness
 ROOT_REACH = 0.035  # face heights
-SHADOW_REACH, SHADOW_LIFT = 0.04, 0.6  # face heights; share
+PASSED_ON = 0.24  # of the brightest grey
 TEMPLE_XY, TEMPLE_LEAD = (0.42, -0.2), 0.25  # temples turn first
 
 
-def greying(head: Head, matte: HairMatte) -> Recolouring:
+def greying(head: Head, matte: HairMatte, is_scalp: bool = False) -> Recolouring:
     light, relief, rgb = head.light, Relief.of(head, matte), head.rgb[matte.box.slices]
     level = max(GREY_LEVEL * light.level, FAIR_GAIN * relief.level)
     lighting, roots, temples = _surroundings(head, relief, rgb)
@@ -50,6 +50,10 @@ def greying(head: Head, matte: HairMatte) -> Recolouring:
     above_black = (relief.level + DARK_FLOOR) * cv2.exp(relief.shading) - DARK_FLOOR - light.black
     seen = light.black + MOST_GAIN * np.maximum(above_black, 0) + LEAST_LIFT
     base = _soft_least(lit, seen)
+    # White hair passes light on, so one side of a head is never black while the other is white.
+    weight = resized(relief.weight, base.shape)
+    brightest = float(np.quantile(base[weight >= weight.max() / 4], 0.9))
+    base += PASSED_ON * brightest * np.square(np.maximum(1 - base / brightest, 0))
     warmth = np.minimum(SKIN_GLOW + ROOT_WARMTH * roots + SHADE_WARMTH * np.maximum(1 - base / level, 0), MOST_WARMTH)
     warmth *= min(float(head.skin_rgb[1] / light.tint[1]) / level, 1) ** 2  # dark skin shines through less
 
@@ -70,7 +74,9 @@ def greying(head: Head, matte: HairMatte) -> Recolouring:
     # A pixel that is partly a bright background must not end brighter than both.
     target -= rgb
     np.minimum(change, target.clip(0, 255, out=target), out=change)
-    change += _lifted_shadow(head, relief, matte, rgb)
+    if is_scalp:
+        change += lifted_shadow(head, relief, matte, rgb)
+        change += faded_strays(head, relief, rgb, rgb + change, alpha)
     lead = 0.16 * drawn + 0.9 * strands + 0.3 * locks + resized(TEMPLE_LEAD * temples, rgb.shape)
     gain = float(np.clip(0.5 * strand_share * level / (relief.level + DARK_FLOOR) - 1, 0, 1))
     return Recolouring(matte.box, change, lead, matte.alpha * matte.alpha * gain + edge)
@@ -86,16 +92,6 @@ def _surroundings(head: Head, relief: Relief, rgb: np.ndarray) -> tuple[np.ndarr
     temples = np.exp(-((np.abs(x) - TEMPLE_XY[0]) ** 2 + (y - TEMPLE_XY[1]) ** 2) / 0.06)
     lighting = FACE_LIGHT_SHARE * lit - NAPE_SHADE * behind
     return lighting, blur(relief.skin, ROOT_REACH * face_px), temples
-
-
-def _lifted_shadow(head: Head, relief: Relief, matte: HairMatte, rgb: np.ndarray) -> np.ndarray:
-    """Dark hair shades the forehead and strays over it. Left so under grey hair, that would be a brown band."""
-    face_px, small_hw = head.face_px / relief.grid.scale, relief.skin.shape
-    small, alpha = resized(rgb, small_hw), resized(matte.alpha, small_hw)
-    near = ramp(blur(alpha, SHADOW_REACH * face_px), 0.02, 0.35) * ramp(relief.places.imag, -0.15, -0.3)
-    near *= ramp(relief.skin + alpha, 0.6, 0.95) * ramp(blur(relief.skin, 1.0), 0.0, 0.3)
-    lift = times((scalp_colour(small, relief.skin, face_px) - small).clip(0, 255), SHADOW_LIFT * near * (1 - alpha))
-    return resized(lift, rgb.shape)
 
 
 def _tint(warmth: np.ndarray, head: Head) -> np.ndarray:

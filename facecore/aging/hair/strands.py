@@ -11,6 +11,7 @@ COMB_REACHES = (0.0035, 0.008, 0.02)  # face heights; each pass triples a streak
 LIE_REACH = 0.025  # face heights over which the hair's direction is averaged
 STRAIGHTNESS = 0.25, 0.6  # how well its edges agree: from tight curls to combed hair
 CURL_SHARE = 0.45  # of the drawn strands; in curls they would look like brush strokes
+CROPPED_AREAS = 0.65, 0.35  # square face heights of hair
 MURKY_SMEAR = 0.62
 STRAND_WIDTH = 0.004  # face heights
 FALLING_WEIGHT = 0.06  # beside a clear edge's 1
@@ -38,6 +39,8 @@ def combed(
     along, places = cv2.merge(cv2.polarToCart(None, angle)), pixel_places(angle.shape)  # type: ignore[call-overload]
     shown = resized(weight, murk.shape) * (1.02 - murk)  # where nothing shows, hair is as curly as elsewhere
     straight = straightness + (weighted_mean(straightness, shown) - straightness) * murk
+    cropped = float(ramp(cv2.sumElems(weight)[0] / face_px**2, *CROPPED_AREAS)) * murk  # too short to lie any way
+    straight *= 1 - cropped
     near, middle, far = (
         [cv2.scaleAdd(along, side * max(reach * face_px, 0.8), places) for side in (1, -1)] for reach in COMB_REACHES
     )
@@ -49,10 +52,12 @@ def combed(
     smear, noise = MURKY_SMEAR * murk * straight, np.random.default_rng(0).random(angle.shape, np.float32) - 0.5
     locks = comb(comb(locks, middle, smear), far, smear)
     strands = comb(comb(strands, near, 0.4 + 0.25 * murk), middle, smear)
-    noise = comb(comb(comb(noise, middle, 2 / 3), far, straight * (2 / 3)), near, 2 / 3)
+    cropped = resized(cropped, angle.shape)
+    noise += cropped * (1.5 * blur(noise, 0.8) - noise)
+    noise = comb(comb(comb(noise, middle, (1 - cropped) * (2 / 3)), far, straight * (2 / 3)), near, 2 / 3)
     noise -= 0.85 * blur(noise, max(STRAND_WIDTH * face_px, 0.9))
     noise /= weighted_mean(noise * noise, weight) ** 0.5 + 1e-6
-    return [locks, strands, noise * (CURL_SHARE + (1 - CURL_SHARE) * straight)]
+    return [locks, strands, noise * (CURL_SHARE + (1 - CURL_SHARE) * straight + 0.45 * cropped)]
 
 
 def _lie(

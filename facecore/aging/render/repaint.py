@@ -32,7 +32,7 @@ def scalp_recolouring(
 
     def recolouring() -> Recolouring:
         matte = HairMatte.of_scalp(head)
-        return dyeing(head, matte, dye) if dye else greying(head, matte)
+        return dyeing(head, matte, dye) if dye else greying(head, matte, is_scalp=True)
 
     return picture.scalp.get(dye, recolouring)
 

@@ -18,7 +18,7 @@ from facecore.aging.skin.creases import SEARCH_AGE, Creases, FittedCreases, Sket
 from facecore.aging.skin.detail import DetailBank
 from facecore.aging.skin.ironing import iron
 from facecore.aging.skin.redrawing import OwnSkin, Redrawing
-from facecore.aging.zones import finished_zone
+from facecore.aging.zones import cheekbone_zone, finished_zone
 from facecore.bundle import Bundle
 from facecore.face.face import Face
 from facecore.geometry.filters import ramp, times
@@ -26,8 +26,9 @@ from facecore.geometry.filters import ramp, times
 GRAIN_GAIN = 2.0  # unwrapping a donor and laying it on a face soften its finest lines twice
 # It was charged for every change, and so stops short. More than this among creases shows as mottling.
 FINISH_SHARE, CREASED_FINISH_SHARE = 1.6, 1.3
+MENS_CHEEK_CUT = 0.65
 FIRST_LINES = 0.6  # of creasing; before it the person's own lines lead, and a donor's would look like scratches
-IRONING, MOST_IRONED = 1.2, 0.85  # per unit of creasing lost; share
+IRONING, MOST_IRONED = 1.2, 0.72  # per unit of creasing lost; share
 FINEST_FADE = 0.45  # of what is finer than the view, where lashes and lines have gone
 MOST_WHITENING = 0.6  # of the dulling at full sag
 SHAVEN_PORES = 0.8  # how much of what is finer than the view goes with a beard
@@ -111,6 +112,8 @@ class SkinPainter:
         creasing = min(max(between(CREASES, face.age, self.age), 0) * 2, 1)
         if youth := 1 if self.age < face.age else between(CHILDHOOD, self.age, face.age) * (1 - creasing):
             correction += youth * (finisher.for_young_skin(correction, self.head.atlas) - correction)
+        if not female:  # there it streaks an old man's skin
+            correction *= 1 - MENS_CHEEK_CUT * creasing * cheekbone_zone(self.head.atlas)
         share = FINISH_SHARE + creasing * (CREASED_FINISH_SHARE * (1 + self.options.wrinkles) / 2 - FINISH_SHARE)
         redrawing.ratio[rows] += shading.tinted(correction * (share * finished_zone(self.head.atlas)))
         shading.keep_tone(skin, redrawing.ratio[rows])

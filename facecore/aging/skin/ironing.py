@@ -15,13 +15,13 @@ from facecore.geometry.filters import DARK_FLOOR, blur, log_levels, ramp, resize
 MEDIAN_FACE_PX, MEDIAN_PASSES = 130, 2  # a median of 5 px levels a line, and leaves the edge of a jaw or a shadow
 LINE_DEPTHS = 0.0015, 0.005  # mean log brightness: from skin that needs no ironing to skin that needs it all
 MOST_CHANGE = -0.05, 0.4  # log brightness
-PORE_FACE_PX, PORE_DEPTHS = 320, (0.012, 0.02)  # log brightness, in a soft photo and a sharp one
+PORE_FACE_PX, PORE_DEPTHS = 320, (0.02, 0.03)  # log brightness, in a soft photo and a sharp one
 FINEST_FADE = 0.7  # of what is finer than the view
 
 
 def iron(canvas: Canvas, head: Head, amount: float, beard: np.ndarray) -> None:
     box, skin, atlas = head.skin_box, head.complexion, head.complexion.atlas
-    rgb, bare = canvas.rgb[box.slices], ramp(head.on_skin_box(Part.SKIN, Part.NECK, Part.LENS, Part.BEARD), 0.6, 0.97)
+    rgb, bare = canvas.rgb[box.slices], ramp(head.on_skin_box(Part.SKIN, Part.NECK, Part.BEARD), 0.6, 0.97)
     amount *= float(ramp(weighted_mean(skin.valleys[0], skin.lined**2 + 1e-9), *LINE_DEPTHS))
     share = amount * bare * (1 - beard) * head.skin * head.warp_to_photo(ironed_zone(atlas), atlas)
     level = cv2.convertScaleAbs(resized(rgb, box.zoomed_hw(min(MEDIAN_FACE_PX / head.face_px, 1))))

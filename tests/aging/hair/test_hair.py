@@ -82,6 +82,15 @@ def test_hair_is_salt_and_pepper_before_it_is_white(man):
     assert contrasts[0] > 1.15 * contrasts[1]
 
 
+def test_red_hair_leaves_no_red_and_turns_nowhere_blue(example_face):
+    face = example_face("smiling-woman").replace(age=25)
+    hair = area(face, Part.HAIR, 0)
+    red = refound(face, face.photo * (1 + blur(hair.astype(np.float32), 2)[..., None] * [1.5, 0, -0.4]))
+    reds, _, blues = reage(red, 90, hairline=0)[hair].T.astype(int)
+    assert np.mean(reds > 1.8 * blues + 20) < 0.03
+    assert np.mean(blues > reds + 15) < 0.002
+
+
 def test_a_dark_cap_is_not_greyed(man):
     cap = outline(man, [[-0.62, -0.42], [-0.55, -0.85], [-0.3, -1.05], [0.3, -1.05], [0.55, -0.85], [0.62, -0.42]])
     ribs = 1 + 0.25 * np.sin(np.arange(cap.shape[1]) * 150 / man.frame.scale)
