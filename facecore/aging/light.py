@@ -17,7 +17,6 @@ WHITE_PER_SKIN = 1.15, 2.6  # the least and the most, for the palest and the dar
 # A hue is log red over green, and log blue over green. These are under a neutral light.
 SKIN_HUE, SCLERA_HUE = np.array([0.3, -0.19]), np.array([0.16, -0.09])
 WARMER, GREENER = np.array([[0.64, -0.77], [-0.77, -0.64]])  # lamps differ mostly along the first
-WARM_SLACK = 0.06
 WARMTH_DOUBT, GREEN_DOUBT = 0.12, 0.2  # a cast this slight is as likely to be the person's own colouring
 
 
@@ -41,7 +40,7 @@ class Light:
         scene = _brightest(around, 0.8) if len(around) else highlights
         guesses = np.array([_hue(skin_rgb) - SKIN_HUE, _hue(sclera) - SCLERA_HUE, _hue(scene)])
         # Grey that is too warm passes for faded blond, and grey that is too cool is blue.
-        warmth = max(_agreed(guesses @ WARMER, WARMTH_DOUBT), float(np.median(guesses @ WARMER)) - WARM_SLACK)
+        warmth = max(_agreed(guesses @ WARMER, WARMTH_DOUBT), _milder(guesses @ WARMER))
         hue = warmth * WARMER + _agreed(guesses @ GREENER, GREEN_DOUBT) * GREENER
         tint = np.exp(_as_rgb(hue) - _as_rgb(hue).max())
         # Skin alone would make dark-skinned people's grey hair dull.
@@ -69,6 +68,11 @@ def _agreed(guesses: np.ndarray, doubt: float) -> float:
     middle = np.median(guesses)
     cast = (middle + np.sign(middle) * max((guesses * np.sign(middle)).min(), 0)) / 2
     return float(cast**3 / (cast**2 + doubt**2))
+
+
+def _milder(warmths: np.ndarray) -> float:
+    """Return the mean of the two least. A lamp warms all three, and ruddy or dark skin only two."""
+    return float(np.sort(warmths)[:2].clip(0).mean())
 
 
 def _hue(rgb: np.ndarray) -> np.ndarray:

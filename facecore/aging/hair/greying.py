@@ -35,7 +35,7 @@ DRAWN_SPREADS = 0.06, 0.2  # among the palest hair and the dimmest, where single
 FACE_LIGHT_SHARE, FACE_LIGHT_REACH = 0.5, 0.15  # dark hair hides which side is lit, but the skin beside it shows that
 NAPE_SHADE, NAPE_REACH = 1.1, 0.09  # log brightness; face heights. Hair beside the jaw and neck lies behind them
 # Pale hair lets skin shine through. Shares of the skin's hue: everywhere, at the roots, and per unit of shade.
-SKIN_GLOW, ROOT_WARMTH, SHADE_WARMTH, MOST_WARMTH = 0.15, 1.1, 0.4, 0.85
+SKIN_GLOW, ROOT_WARMTH, SHADE_WARMTH, MOST_WARMTH = 0.1, 0.95, 0.22, 0.8
 MOST_SKIN_HUE = 0.5  # red less blue, over brightness
 ROOT_REACH = 0.035  # face heights
 PASSED_ON = 0.24  # of the brightest grey

@@ -12,7 +12,7 @@ from facecore.geometry.filters import blur, luminance, ramp, resized, times
 
 SHADOW_REACH, SHADOW_LIFT = 0.04, 0.6  # face heights; share
 LUMA = [0.299, 0.587, 0.114]
-STRAY_REACH, STRAY_CHANCES = 0.02, (0.04, 0.3)  # face heights
+STRAY_REACH, STRAY_CHANCES = 0.014, (0.1, 0.4)  # face heights
 SAME_HUE, COLOURED_HAIR = (0.86, 0.97), (10, 30)  # cosines; grey levels of colour
 
 

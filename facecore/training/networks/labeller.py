@@ -24,7 +24,7 @@ from facecore.training.networks.layers import Residual, conv
 from facecore.training.networks.parser import drawn_batch, label_losses
 from facecore.training.networks.patches import FEATURES, Patches
 from facecore.training.parsing.collage import Collages
-from facecore.training.parsing.completion import with_lenses, with_teeth
+from facecore.training.parsing.completion import where_glasses_lie, with_lenses, with_teeth
 from facecore.training.parsing.heads import EVERYDAY_SETS, MANUAL_SETS, LabelledHead, read_heads, write_heads
 from facecore.training.parsing.manual import ANY_FACE, NOT_HAIR, UNKNOWN
 
@@ -97,6 +97,7 @@ def _labelled(head: LabelledHead, chances: np.ndarray) -> LabelledHead:
     )
     labels[(features > 0) & np.isin(labels, FACE_PARTS)] = ANY_FACE
     labels[np.isin(labels, GLASSES_PARTS)] = NOT_HAIR
+    labels[where_glasses_lie(head) & np.isin(labels, [*FACE_PARTS, ANY_FACE])] = NOT_HAIR  # it misses wire frames
     places = pixel_places(labels.shape)
     own = np.linalg.norm(head.frame.inward(places), axis=-1)
     for neighbour in head.neighbours:  # the manual masks have few

@@ -83,7 +83,7 @@ def rarity(head: LabelledHead) -> float:
         2.0: bald,
         1.5: head.age > 55 or head.age < 13,
         1.2: _share(head, Part.BEARD) > 0.03,
-        0.8: _share(head, *GLASSES_PARTS) > 0.02,
+        4.0: _share(head, *GLASSES_PARTS) > 0.02,
     }
     return 1 + sum(weight for weight, present in traits.items() if present)
 

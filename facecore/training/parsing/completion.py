@@ -17,12 +17,18 @@ BEARD_CHANCES = 0.3, 0.6  # between them, skin and beard are both allowed
 BEARD_DARKER = 0.2, 0.7  # log brightness below the cheek's: the same, beside a sure beard
 SIDEBURN_WIDTH = 0.06  # face heights
 BEARD_DOUBT, THROAT_Y = 0.14, 0.75  # face heights round a sure beard, and down the neck, where both are allowed too
+GLASSES_REACH = 0.16  # face heights up and down
 RIM_WIDTH, CLEAR_LENS_DARKER = 0.024, 0.6  # face heights; log brightness
 TEETH_DARKER, TEETH_REDDER = 0.55, 0.03  # than the skin, at most, in log levels
 
 
 def may_have_beard(head: LabelledHead) -> bool:
     return head.male and head.age >= BEARD_FROM_AGE
+
+
+def where_glasses_lie(head: LabelledHead) -> np.ndarray:
+    places = head.frame.inward(pixel_places(head.rgb.shape))
+    return np.abs(places[..., 1] - head.shape[np.ravel(regions.EYES), 1].mean() - 0.03) < GLASSES_REACH
 
 
 def with_teeth(head: LabelledHead) -> LabelledHead:
