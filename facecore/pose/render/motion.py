@@ -12,6 +12,7 @@ from facecore.geometry.align import Frame, Window, resample
 from facecore.geometry.filters import blur, grown, luminance, ramp, resized, times
 from facecore.pose.head import Head
 from facecore.pose.render.cover import covers
+from facecore.pose.render.far_eye import FarEye
 from facecore.pose.render.grid import GRID, X, Y, chance_of, distance_to
 from facecore.pose.render.relief import Relief
 from facecore.pose.render.sheet import in_cells
@@ -32,6 +33,7 @@ class Motion:
     head: Head
     relief: Relief
     ties: Ties
+    far_eye: FarEye
     held: np.ndarray  # what stays in front of the face
     firm: np.ndarray  # the features' FIRMNESS
     nose: np.ndarray  # with the skin beside it
@@ -46,8 +48,10 @@ class Motion:
         overtaking = blur(ramp(distance_to(relief.face | relief.features), OVERTAKING_BAND, 0), 1.0)
         right = ramp(X - X[relief.face].mean(), -0.25, 0.25)
         ties = Ties.of(Zones.of(head, parsing, relief, rgb, hand))
-        firm, nose = _firmness(head, parsing, relief)
-        return cls(head, relief, ties, held, firm, blur(grown(nose, 3), 2.0), _gaze(head, photo), overtaking, right)
+        glasses = chance_of(parsing, GRID.frame, X.shape, Part.GLASSES, Part.LENS) * relief.features
+        firm, nose = _firmness(head, glasses)
+        far_eye, nose = FarEye.of(head, glasses), blur(grown(nose, 3), 2.0)
+        return cls(head, relief, ties, far_eye, held, firm, nose, _gaze(head, photo), overtaking, right)
 
     def moves(self, rotation: np.ndarray) -> np.ndarray:
         """Return how far each place on the grid goes, in face heights."""
@@ -80,15 +84,17 @@ class Motion:
         head, relief = self.head, self.relief
         depth = relief.opening + recedes * (relief.receding - relief.opening)
         change = rotation @ head.placement.rotation.T - np.eye(3)
+        stretched = 1 - head.mirrored_share(rotation)
+        change[0, 2] += stretched * self.far_eye.overturn(head, rotation)
         moves: np.ndarray = cv2.transform(cv2.merge([X, Y, depth]), change[:2])
         moves -= cv2.transform(relief.lopsidedness, head.straightening(rotation) * rotation[:2])
-        stretched = 1 - head.mirrored_share(rotation)
         excess = cv2.Sobel(moves[..., 0], -1, 1, 0, scale=stretched / 8).clip(0) * self.firm
         room = (1 - self.firm) ** 3 * (relief.face + np.float32(0.2))
         handed_on = room * _along_rows(excess / _along_rows(room))
         moves[..., 0] += cv2.GaussianBlur(np.cumsum(handed_on - excess, 1), (1, 11), 2)
         evened = cv2.GaussianBlur(moves[..., 0], (1, 5 * NOSE_BLUR_PX), NOSE_BLUR_PX)
         moves[..., 0] += stretched * head.straightening(rotation) * self.nose * (evened - moves[..., 0])
+        moves[..., 0] += stretched * self.far_eye.narrowing(head, rotation, moves[..., 0])
         return moves
 
     @property
@@ -102,14 +108,14 @@ def _along_rows(plane: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(plane, (5 * HANDED_ON_PX + 1, 1), HANDED_ON_PX)
 
 
-def _firmness(head: Head, parsing: Parsing, relief: Relief) -> tuple[np.ndarray, np.ndarray]:
+def _firmness(head: Head, glasses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the FIRMNESS of each place, and where the nose is."""
     places, outlines = GRID.frame.inward(head.points), (regions.EYES, [regions.NOSE, regions.NOSTRILS], [regions.LIPS])
     eyes, nose, lips = (regions.region_mask(places, each, X.shape) for each in outlines)
     masks = {
         "eyes": grown(eyes, 1),
         "nose": grown(nose, 2) * (0.4 + 0.6 * head.one_sided),  # from the front, the photo holds both its sides
-        "glasses": chance_of(parsing, GRID.frame, X.shape, Part.GLASSES, Part.LENS) * relief.features,
+        "glasses": glasses,
         "lips": lips,
     }
     return blur(np.maximum.reduce([FIRMNESS[name] * mask for name, mask in masks.items()]), 0.8), nose

@@ -152,6 +152,18 @@ def test_a_turned_photo_comes_back_to_the_front(face, yaw):
     assert np.corrcoef(crops[0].ravel(), crops[1].ravel())[0, 1] > 0.7
 
 
+@pytest.mark.parametrize("yaw", [25, -25])
+def test_at_the_front_the_far_eye_is_no_wider_than_the_near_one(face, yaw):
+    turned = find_faces(view(face, yaw).picture)[0]
+    painted = turned.photo.copy()
+    for eye in regions.EYES:
+        cv2.fillPoly(painted, [turned.landmarks[eye, :2].round().astype(np.int32)], (0, 255, 0))
+    front = in_photo(dataclasses.replace(turned, photo=painted), 0)
+    stats = cv2.connectedComponentsWithStats(cv2.inRange(front, (0, 180, 0), (90, 255, 90)))[2][1:]
+    near, far = stats[np.argsort(yaw * stats[:, cv2.CC_STAT_LEFT]), cv2.CC_STAT_WIDTH]
+    assert 0.88 < far / near <= 1
+
+
 def inner_face(face):
     return cv2.warpAffine(face.photo, (face.frame @ Frame(-0.3 - 0.35j, 0.01)).inverse().matrix, (60, 75))[..., 1]
 
