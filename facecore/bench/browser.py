@@ -23,7 +23,7 @@ CHART = "In the browser"
 PATIENCE_MS, POLL_MS = 120_000, 100  # polling faster would take time from the server
 DRAG_STEPS, DRAG_STEP_MS = 10, 30
 # Shares of a slider's track. A click lands at the first; a drag goes on from there to the second.
-MOVES = {"age": ((0.6, 0.9), (0.7, 0.5)), "pose": ((0.3, 0.6), (0.85, 0.4))}
+MOVES = {"age": ((0.6, 0.9), (0.7, 0.5)), "pose": ((0.06, 0.6), (0.85, 0.4))}  # never on the opening angle
 SWEEP_SECONDS = 1.5
 # What a long drag takes hold of, and the shares of its width between which it goes.
 SWEEPS = {"age": ("#age-target input[type=range]", 0.21, 0.97), "pose": ("#pose-result", 0.65, 0.35)}

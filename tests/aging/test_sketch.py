@@ -61,7 +61,7 @@ def test_a_crease_appears_along_the_stroke_and_not_along_its_twin(face, place, s
 def test_skin_away_from_the_strokes_does_not_change(face, rng, brush):
     stroke = random_stroke(face, "cheek", rng)
     study = age_study(face, 70, sketch=brush * stroke)
-    changed = (study.picture != reage(face, 70)).any(axis=2)
+    changed = cv2.absdiff(study.picture, reage(face, 70)).max(2) > 1  # the mesh's rim may round otherwise
     near = grown(carried(stroke, face, study.landmarks, changed.shape), 0.07 * face.frame.scale) > 0
     assert changed[near].any()
     assert not changed[~near].any()

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facecore.aging.hair.matte import HairMatte
+from facecore.aging.hair.matte import WORN, HairMatte
 from facecore.aging.hair.recolouring import Relief
 from facecore.aging.hair.scalp import scalp_colour
 from facecore.aging.head import Head
@@ -35,7 +35,8 @@ def faded_strays(head: Head, relief: Relief, rgb: np.ndarray, greyed: np.ndarray
     hue = to_colour @ np.average(small.reshape(-1, 3), 0, weight.ravel())
     colours, strength = cv2.transform(small, to_colour), float(np.linalg.norm(hue)) + 1e-6
     alike = ramp(colours @ hue / (np.linalg.norm(colours, axis=2) * strength + 1), *SAME_HUE)
-    chance = head.parsing.seen_through(relief.grid, relief.skin.shape, Part.HAIR)
+    chance, worn = (head.parsing.seen_through(relief.grid, weight.shape, *parts) for parts in ([Part.HAIR], WORN))
     may_be = ramp(blur(chance, STRAY_REACH * head.face_px / relief.grid.scale), *STRAY_CHANCES)
+    may_be *= ramp(worn, 0.3, 0.05)
     share = alike * may_be * ramp(blur(relief.skin, 1.0), 0.25, 0.02) * float(ramp(strength, *COLOURED_HAIR))
     return times(cv2.transform(greyed, to_colour), resized(-share, rgb.shape) * (1 - alpha))

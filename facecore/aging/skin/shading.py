@@ -81,4 +81,4 @@ def smooth(canvas: Canvas, head: Head, amount: np.ndarray) -> None:
     grain = luminance(fine - blur(levels, GRAIN_BLUR * head.face_px))
     usual = PORE_SHARE * weighted_mean(np.abs(grain), zone + 1e-6)
     relief = fine - local_mean(levels, zone * zone, CREASE_BLUR * head.face_px) - spread(grain.clip(-usual, usual))
-    rgb[:] = (rgb + DARK_FLOOR) * cv2.exp(times(relief, -amount * zone)) - DARK_FLOOR
+    rgb += (rgb + DARK_FLOOR) * np.expm1(times(relief, -amount * zone))  # exactly nothing where there is no brush
